@@ -38,17 +38,18 @@ impl Args {
         options.player = player;
         options.moves = moves;
         options.filter = library.filter(&filter)?;
-        let dossier = source.open()?.report(&options)?;
-        if let Some(path) = &output {
-            Destination::put(Some(path), &dossier.html()?)?;
-        }
-        if output.as_deref() != Some(Path::new("-")) {
+        let corpus = source.open()?;
+        let Some(path) = output else {
+            Destination::put(None, &corpus.report_summary(&options)?)?;
+            say("-o FILE.html writes the whole report");
+            return Ok(());
+        };
+        let dossier = corpus.report(&options)?;
+        Destination::put(Some(&path), &dossier.html()?)?;
+        if path != Path::new("-") {
             Destination::put(None, &dossier.summary())?;
         }
-        match output {
-            Some(path) => say(format!("wrote {}", path.display())),
-            None => say("-o FILE.html writes the whole report"),
-        }
+        say(format!("wrote {}", path.display()));
         Ok(())
     }
 }

@@ -10,8 +10,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{
-    Career, Date, FideId, FoundSpellings, HeaderField, Keyword, NameQuery, Outcome, People, PlayOrder,
-    PlayerSpelling,
+    Career, Date, FideId, FoundSpellings, HeaderField, Keyword, NameQuery, Outcome, People, PlayerSpelling,
 };
 use shakmaty::Color;
 
@@ -129,12 +128,45 @@ pub struct CareerReader<'a> {
     segment: &'a Segment,
     /// A bit for each player id of the segment, which is set if that player's career is wanted.
     wanted: Bits,
-    careers: HashMap<(u32, Option<FideId>), Career>,
+    careers: HashMap<(u32, Option<FideId>), CareerSoFar>,
+    /// The morsels to which a [`RatedGame`] can refer.
+    morsels: Vec<Morsel>,
+}
+
+/// A career without its last rating, and the games that may give that.
+#[derive(Default)]
+struct CareerSoFar {
+    career: Career,
+    last_rated_date: Date,
+    /// The rated games of that date. Their times and rounds are read at the end, to tell which was the last.
+    last_rated_games: Vec<RatedGame>,
+}
+
+/// A game in which a player had a rating. These sort in the order of the segment.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct RatedGame {
+    /// An index into [`CareerReader::morsels`].
+    morsel: u16,
+    index: u16,
+    rating: i32,
+}
+
+impl CareerSoFar {
+    fn add_rated_game(&mut self, date: Date, game: RatedGame) {
+        if date > self.last_rated_date {
+            self.last_rated_date = date;
+            self.last_rated_games.clear();
+        }
+        if date == self.last_rated_date {
+            self.last_rated_games.push(game);
+        }
+    }
 }
 
 impl<'a> CareerReader<'a> {
     pub fn new(segment: &'a Segment, is_wanted: impl Fn(&str) -> bool) -> Result<CareerReader<'a>> {
-        Ok(CareerReader { segment, wanted: players_where(segment, is_wanted)?, careers: HashMap::default() })
+        let wanted = players_where(segment, is_wanted)?;
+        Ok(CareerReader { segment, wanted, careers: HashMap::default(), morsels: Vec::new() })
     }
 
     pub fn has_players(&self) -> bool {
@@ -159,35 +191,61 @@ impl<'a> CareerReader<'a> {
         if indices.is_empty() {
             return Ok(());
         }
-        let orders: Vec<PlayOrder> =
-            if last_ratings == LastRatings::Read { morsel.play_orders(&indices)? } else { Vec::new() };
+        let morsel_number = self.morsels.len() as u16;
+        self.morsels.push(morsel.clone());
         let (dates, outcomes) = (morsel.values(HeaderField::Date)?, morsel.values(HeaderField::Outcome)?);
         let fide_ids = morsel.fide_ids()?;
         for &color in colors {
             let (players, ratings) = (morsel.player_ids(color)?, morsel.values(HeaderField::Rating(color))?);
-            for (offset, &index) in indices.iter().enumerate() {
+            for &index in &indices {
                 if !self.wanted.get(players[index] as usize) {
                     continue;
                 }
                 let fide_id = fide_ids.as_ref().and_then(|ids| *ids[index].get(color));
-                let career = self.careers.entry((players[index], fide_id)).or_default();
-                let year = dates(index).and_then(|date| Date(date as u32).year());
+                let so_far = self.careers.entry((players[index], fide_id)).or_default();
+                let date = Date(dates(index).unwrap_or(0) as u32);
                 let rating = ratings(index).map(|rating| rating as i32);
                 let outcome = outcomes(index).and_then(|outcome| Outcome::from_index(outcome as usize));
-                career.add_game(year, rating, outcome.unwrap_or_default().half_points(color));
-                career.last_rating = career.last_rating.max(orders.get(offset).copied().zip(rating));
+                so_far.career.add_game(date.year(), rating, outcome.unwrap_or_default().half_points(color));
+                if last_ratings == LastRatings::Read
+                    && let Some(rating) = rating
+                {
+                    so_far.add_rated_game(
+                        date,
+                        RatedGame { morsel: morsel_number, index: index as u16, rating },
+                    );
+                }
             }
         }
         Ok(())
     }
 
     pub fn finish(self) -> Result<Careers> {
-        let (players, mut careers) = (self.segment.players()?, Careers::default());
-        for ((player, fide_id), career) in self.careers {
-            if let Some(name) = players.name(player as usize)? {
-                careers.0.insert((name.to_owned(), fide_id), career);
+        let (mut careers, mut rated_games) = (Vec::with_capacity(self.careers.len()), Vec::new());
+        for (key, CareerSoFar { career, last_rated_games, .. }) in self.careers {
+            rated_games.extend(last_rated_games.into_iter().map(|game| (game, careers.len())));
+            careers.push((key, career));
+        }
+        rated_games.sort_unstable();
+        for of_morsel in rated_games.chunk_by(|a, b| a.0.morsel == b.0.morsel) {
+            check_cancelled()?;
+            let by_game = || of_morsel.chunk_by(|a, b| a.0.index == b.0.index);
+            let indices: Vec<usize> = by_game().map(|of_game| of_game[0].0.index.into()).collect();
+            let orders = self.morsels[usize::from(of_morsel[0].0.morsel)].play_orders(&indices)?;
+            for (of_game, order) in by_game().zip(orders) {
+                for &(game, career_index) in of_game {
+                    let (_, career) = &mut careers[career_index];
+                    career.last_rating = career.last_rating.max(Some((order, game.rating)));
+                }
             }
         }
-        Ok(careers)
+
+        let (players, mut named) = (self.segment.players()?, Careers::default());
+        for ((player, fide_id), career) in careers {
+            if let Some(name) = players.name(player as usize)? {
+                named.0.insert((name.to_owned(), fide_id), career);
+            }
+        }
+        Ok(named)
     }
 }

@@ -1,8 +1,8 @@
 //! This module builds a report on a player, on an opening, or on a player in an opening.
 //!
-//! [`Subject`] selects the games, and [`StatsCollector`] reduces them to [`ReportStats`]. The `add_` methods of the
-//! report, whose type is [`Dossier`], then each append a few [`Section`]s and summary lines. Most of them read those
-//! statistics, but the names, the repertoire, the novelties and the popularity by year need scans of their own.
+//! [`Subject`] selects the games. The statistics, the names, the repertoire and the novelties are then gathered side by
+//! side. The `add_` methods of the report, whose type is [`Dossier`], each turn some of them into a few [`Section`]s and
+//! summary lines. Where only the summary is wanted, what it does not mention is not gathered.
 
 #![warn(missing_docs)]
 
@@ -14,6 +14,7 @@ mod repertoire;
 mod results;
 mod stats;
 mod subject;
+mod themes;
 mod theory;
 
 use plyscan_engine::chess::State;
@@ -24,6 +25,7 @@ use plyscan_engine::pgn;
 pub use self::contents::{CellStyle, Dossier, Layout, Section};
 pub use self::moves::CLOCK_BANDS;
 pub use self::notable::NotableGame;
+use self::people::Names;
 use self::stats::{ReportStats, StatsCollector};
 use self::subject::Subject;
 use super::players::{self, Identity};
@@ -62,61 +64,86 @@ enum ReportError {
 
 impl Invalid for ReportError {}
 
+/// The part of a report that is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    /// Only the summary lines are complete.
+    Summary,
+    Whole,
+}
+
 impl Corpus {
     /// Gathers the figures of a report. [`Dossier::html`] gives its page.
     pub fn report(&self, options: &DossierOptions) -> Result<Dossier> {
-        let identity = options.player.as_deref().map(|name| identify(self, name)).transpose()?;
-        let line =
-            options.moves.as_deref().map(|moves| pgn::read_line(moves, &State::INITIAL)).transpose()?;
-        let subject = Subject {
-            corpus: self,
-            player: identity.as_ref().map(|identity| identity.query.clone()),
-            position: line.as_ref().map(|words| words.iter().copied().fold(State::INITIAL, State::after)),
-            moves: line.clone().unwrap_or_default(),
-            filter: options.filter.as_ref().map_or(Expr::Constant(true), Query::to_game_expr),
-        };
-        if subject.player.is_none() && subject.position.is_none() {
-            return Err(ReportError::NoSubject.into());
-        }
-        let (collector, mut stats) = (StatsCollector::new(subject.player.is_some())?, ReportStats::default());
-        for &side in subject.sides() {
-            let of_morsel = |selection| collector.collect_stats(&selection, side);
-            stats = stats.merged(subject.scan(side).fold(of_morsel, ReportStats::merged)?);
-        }
-        if stats.latest.is_empty() {
-            let reason = options.filter.as_ref().map(|query| self.why_empty(query)).transpose()?.flatten();
-            let reason = reason.unwrap_or_else(|| "none has all that is asked for".to_owned());
-            return Err(ReportError::NoGames(reason).into());
-        }
+        build(self, options, Extent::Whole)
+    }
 
-        let mut report = Dossier {
-            title: String::new(),
-            summary: Vec::new(),
-            player: subject.player.as_ref().map(|query| query.text().to_owned()),
-            moves: line.map(|words| pgn::line_text(&State::INITIAL, &words)),
-            position: subject.position,
-            sections: Vec::new(),
-            games: stats.notable.games(self)?,
-        };
-        match &identity {
-            Some(identity) => report.add_spellings(&subject, identity)?,
-            None => report.add_leading_players(&subject)?,
-        }
-        let name = identity.map(|identity| identity.name);
-        report.title = name.into_iter().chain(report.moves.clone()).collect::<Vec<_>>().join(": ");
-        report
-            .summary
-            .extend(options.filter.as_ref().map(|query| format!("Only games that match {}", query.text())));
-        report.add_results(&subject, &stats)?;
-        report.add_repertoire(&subject)?;
-        report.add_theory(&subject, &stats.latest)?;
+    /// Returns the [summary](Dossier::summary) of a report, without the work that only its sections need.
+    #[doc(hidden)]
+    pub fn report_summary(&self, options: &DossierOptions) -> Result<String> {
+        Ok(build(self, options, Extent::Summary)?.summary())
+    }
+}
+
+fn build(corpus: &Corpus, options: &DossierOptions, extent: Extent) -> Result<Dossier> {
+    let identity = options.player.as_deref().map(|name| identify(corpus, name)).transpose()?;
+    let line = options.moves.as_deref().map(|moves| pgn::read_line(moves, &State::INITIAL)).transpose()?;
+    if identity.is_none() && line.is_none() {
+        return Err(ReportError::NoSubject.into());
+    }
+    let moves = line.as_ref().map(|words| pgn::line_text(&State::INITIAL, words));
+    let player = identity.as_ref().map(|identity| identity.query.clone());
+    let filter = options.filter.as_ref().map_or(Expr::Constant(true), Query::to_game_expr);
+    let subject = Subject::select(corpus, player, line, filter)?;
+    if !subject.has_games() {
+        let reason = options.filter.as_ref().map(|query| corpus.why_empty(query)).transpose()?.flatten();
+        let reason = reason.unwrap_or_else(|| "none has all that is asked for".to_owned());
+        return Err(ReportError::NoGames(reason).into());
+    }
+
+    // Parts of these run on one thread, so the other threads take other parts meanwhile.
+    let collector = StatsCollector::new(subject.player.is_some(), extent)?;
+    let ((names, repertoires), (novelties, stats)) = rayon::join(
+        || {
+            let names = || Names::find(&subject, identity.as_ref(), extent);
+            rayon::join(names, || repertoire::lines_by_side(&subject, extent))
+        },
+        || {
+            let of_morsel = |selection: &_, side| collector.collect_stats(selection, side);
+            rayon::join(
+                || theory::latest_novelties(&subject),
+                || subject.fold(of_morsel, ReportStats::merged),
+            )
+        },
+    );
+    let (novelties, stats) = (novelties?, stats?);
+
+    let name = identity.map(|identity| identity.name);
+    let mut report = Dossier {
+        title: name.into_iter().chain(moves.clone()).collect::<Vec<_>>().join(": "),
+        summary: Vec::new(),
+        player: subject.player.as_ref().map(|query| query.text().to_owned()),
+        moves,
+        position: subject.position,
+        sections: Vec::new(),
+        games: stats.notable.games(corpus)?,
+    };
+    report.add_names(&names?)?;
+    report
+        .summary
+        .extend(options.filter.as_ref().map(|query| format!("Only games that match {}", query.text())));
+    report.add_results(&subject, &stats)?;
+    report.add_repertoire(&subject, &repertoires?)?;
+    report.add_theory(&subject, &novelties)?;
+    if extent == Extent::Whole {
+        report.add_new_moves(&subject, &novelties)?;
         report.add_themes(&collector, &stats)?;
         report.add_years(&subject, &stats)?;
-        report.add_moves(&stats.moves)?;
-        report.add_conversion(&stats)?;
-        report.sections.retain(|section| section.table.num_rows() > 0);
-        Ok(report)
     }
+    report.add_moves(&stats.moves)?;
+    report.add_conversion(&stats)?;
+    report.sections.retain(|section| section.table.num_rows() > 0);
+    Ok(report)
 }
 
 /// Resolves a name to one person. If it fits nobody, the error says why.

@@ -27,25 +27,14 @@ pub const CLOCK_BANDS: [(f64, &str); 5] = [
 /// The move numbers at which the remaining time is reported.
 const CLOCKED_MOVES: [usize; 6] = [10, 20, 30, 40, 50, 60];
 
-/// A group of moves over which a mean is taken. Phases, speeds and clock bands are given by their indices.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum MoveKind {
-    /// The moves with evaluations in one phase of the game.
-    JudgedInPhase(usize),
-    /// The moves with evaluations after which the clock was in one of the [`CLOCK_BANDS`].
-    JudgedWithClock(usize),
-    /// The moves of known duration, at one speed and in one phase.
-    Timed { speed: Option<usize>, phase: usize },
-    /// The moves with this move number that have a clock reading.
-    ClockedAt(usize),
-}
+const PHASES: usize = Phase::ALL.len();
 
 /// The sums over a group of moves.
 #[derive(Clone, Copy, Default)]
 struct MoveSums {
     moves: i64,
     /// The sum of the accuracies, of the seconds spent, or of the percentages of time left, depending on the
-    /// [`MoveKind`].
+    /// field of [`MoveStats`].
     measure: f64,
     centipawn_loss: f64,
     /// The number of moves with each [`Judgement`], by its index.
@@ -81,21 +70,47 @@ struct BothSides {
     opponent: MoveSums,
 }
 
-/// The sums for each group of moves, for the report's side and for its opponents.
+impl BothSides {
+    fn add(&mut self, is_own: bool, sums: MoveSums) {
+        *if is_own { &mut self.own } else { &mut self.opponent } += sums;
+    }
+}
+
+/// Adds each of the groups `more` to the one at the same index in `groups`.
+fn merge_groups<const N: usize>(groups: &mut [BothSides; N], more: [BothSides; N]) {
+    for (both, BothSides { own, opponent }) in groups.iter_mut().zip(more) {
+        both.own += own;
+        both.opponent += opponent;
+    }
+}
+
+/// Returns the groups that have any moves, each with its label.
+fn rows<K>(labels: impl IntoIterator<Item = K>, groups: &[BothSides]) -> Vec<(K, BothSides)> {
+    let labelled = labels.into_iter().zip(groups.iter().copied());
+    labelled.filter(|(_, both)| both.own.moves + both.opponent.moves > 0).collect()
+}
+
+/// The sums for each group of moves over which a mean is taken, for the report's side and for its opponents.
 #[derive(Default)]
-pub struct MoveStats(BTreeMap<MoveKind, BothSides>);
+pub struct MoveStats {
+    /// The moves with evaluations, by the phase of the game.
+    judged_by_phase: [BothSides; PHASES],
+    /// The moves with evaluations, by which of the [`CLOCK_BANDS`] the clock was in after them.
+    judged_by_clock: [BothSides; CLOCK_BANDS.len()],
+    /// The moves of known duration, by the index of the speed and then by the phase.
+    timed: BTreeMap<Option<usize>, [BothSides; PHASES]>,
+    /// The moves that have a clock reading, at each of the [`CLOCKED_MOVES`].
+    clocked: [BothSides; CLOCKED_MOVES.len()],
+}
 
 impl MoveStats {
     pub fn merge(&mut self, other: MoveStats) {
-        for (kind, BothSides { own, opponent }) in other.0 {
-            self.add(kind, true, own);
-            self.add(kind, false, opponent);
+        merge_groups(&mut self.judged_by_phase, other.judged_by_phase);
+        merge_groups(&mut self.judged_by_clock, other.judged_by_clock);
+        merge_groups(&mut self.clocked, other.clocked);
+        for (speed, by_phase) in other.timed {
+            merge_groups(self.timed.entry(speed).or_default(), by_phase);
         }
-    }
-
-    fn add(&mut self, kind: MoveKind, is_own: bool, sums: MoveSums) {
-        let both = self.0.entry(kind).or_default();
-        *if is_own { &mut both.own } else { &mut both.opponent } += sums;
     }
 
     /// Adds the accuracy, centipawn loss and judgement of each evaluated move. `side` is the report's side.
@@ -110,10 +125,10 @@ impl MoveStats {
                 sums.judgements[judgement.index()] = 1.0;
             }
             let is_own = game_moves.turn_at(ply) != side;
-            self.add(MoveKind::JudgedInPhase(game_moves.phases.at(ply).index()), is_own, sums);
+            self.judged_by_phase[game_moves.phases.at(ply).index()].add(is_own, sums);
             if let Some(left) = game_moves.clock_at(ply).seconds() {
                 let band = CLOCK_BANDS.partition_point(|&(end, _)| end <= left);
-                self.add(MoveKind::JudgedWithClock(band), is_own, sums);
+                self.judged_by_clock[band].add(is_own, sums);
             }
         }
     }
@@ -122,11 +137,11 @@ impl MoveStats {
     /// seconds.
     pub fn add_clocks(&mut self, game_moves: &GameMoves<'_>, side: Color, base: Option<i64>) {
         let Some(base) = base.filter(|&base| base > 0) else { return };
-        for number in CLOCKED_MOVES {
+        for (number, both) in CLOCKED_MOVES.into_iter().zip(&mut self.clocked) {
             for ply in [2 * number - 1, 2 * number] {
                 let Some(left) = game_moves.clock_at(ply).seconds() else { continue };
                 let sums = MoveSums::one_move(100.0 * left / base as f64);
-                self.add(MoveKind::ClockedAt(number), game_moves.turn_at(ply) != side, sums);
+                both.add(game_moves.turn_at(ply) != side, sums);
             }
         }
     }
@@ -139,21 +154,17 @@ impl MoveStats {
         speed: Option<usize>,
         clock_rules: ClockRules<'_>,
     ) {
-        let spent = clock_rules.seconds_spent(*game_moves);
+        let (spent, by_phase) =
+            (clock_rules.seconds_spent(*game_moves), self.timed.entry(speed).or_default());
         for (ply, seconds) in (1..game_moves.positions()).filter_map(|ply| Some((ply, spent(ply)?))) {
-            let kind = MoveKind::Timed { speed, phase: game_moves.phases.at(ply).index() };
-            self.add(kind, game_moves.turn_at(ply) != side, MoveSums::one_move(seconds));
+            let both = &mut by_phase[game_moves.phases.at(ply).index()];
+            both.add(game_moves.turn_at(ply) != side, MoveSums::one_move(seconds));
         }
-    }
-
-    /// Returns the sums of the groups to which `label` gives a label.
-    fn rows<K>(&self, label: impl Fn(MoveKind) -> Option<K>) -> Vec<(K, BothSides)> {
-        self.0.iter().filter_map(|(&kind, &both)| Some((label(kind)?, both))).collect()
     }
 }
 
-fn phase_name(index: usize) -> Option<&'static str> {
-    Phase::from_index(index).map(Phase::name)
+fn phase_names() -> impl Iterator<Item = &'static str> {
+    Phase::ALL.iter().map(|&(_, name)| name)
 }
 
 pub fn speed_name(index: Option<usize>) -> Option<&'static str> {
@@ -163,11 +174,8 @@ pub fn speed_name(index: Option<usize>) -> Option<&'static str> {
 impl Dossier {
     pub(super) fn add_moves(&mut self, moves: &MoveStats) -> Result<()> {
         self.add_time(moves)?;
-        let by_phase = moves
-            .rows(|kind| if let MoveKind::JudgedInPhase(phase) = kind { phase_name(phase) } else { None });
-        let by_clock = moves.rows(|kind| {
-            if let MoveKind::JudgedWithClock(band) = kind { Some(CLOCK_BANDS.get(band)?.1) } else { None }
-        });
+        let by_phase = rows(phase_names(), &moves.judged_by_phase);
+        let by_clock = rows(CLOCK_BANDS.map(|(_, label)| label), &moves.judged_by_clock);
         let mut all = MoveSums::default();
         by_phase.iter().for_each(|(_, both)| all += both.own);
         if let (Some(accuracy), Some(blunders)) = (all.mean(all.measure), all.percent(Judgement::Blunder)) {
@@ -211,21 +219,19 @@ impl Dossier {
     }
 
     fn add_time(&mut self, moves: &MoveStats) -> Result<()> {
-        let rows = moves.rows(|kind| match kind {
-            MoveKind::Timed { speed, phase } => Some((speed, phase)),
-            _ => None,
-        });
-        let mut table = TableBuilder::new(&rows);
+        let of_speed =
+            |(&speed, by_phase): (_, &[_; PHASES])| rows(phase_names().map(|phase| (speed, phase)), by_phase);
+        let timed: Vec<_> = moves.timed.iter().flat_map(of_speed).collect();
+        let mut table = TableBuilder::new(&timed);
         table.text("speed", |((speed, _), _)| speed_name(*speed));
-        table.text("phase", |((_, phase), _)| phase_name(*phase));
+        table.text("phase", |((_, phase), _)| Some(phase));
         table.count("moves", |(_, both)| both.own.moves);
         table.fraction("seconds", |(_, both)| both.own.mean(both.own.measure));
         table.fraction("opponent_seconds", |(_, both)| both.opponent.mean(both.opponent.measure));
         self.add("time", "Use of time", "The mean time of a move.", table.finish()?);
 
-        let rows =
-            moves.rows(|kind| if let MoveKind::ClockedAt(number) = kind { Some(number) } else { None });
-        let mut table = TableBuilder::new(&rows);
+        let clocked = rows(CLOCKED_MOVES, &moves.clocked);
+        let mut table = TableBuilder::new(&clocked);
         table.integer("move", |(number, _)| Some(*number as i32));
         table.count("games", |(_, both)| both.own.moves);
         table.fraction("clock", |(_, both)| both.own.mean(both.own.measure));

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use plyscan_engine::chess::{Game, GameId, GameMoves, PlayOrder, Verdict, rating_sum};
+use rayon::prelude::*;
 use shakmaty::{ByColor, Color};
 
 use crate::Result;
@@ -137,6 +138,9 @@ impl Candidates {
 
     fn add(&mut self, reason: Reason, candidate: Candidate) {
         let best = self.0.entry(reason).or_default();
+        if best.get(GAMES_PER_REASON - 1).is_some_and(|last| *last > candidate) {
+            return;
+        }
         best.insert(best.partition_point(|better| *better > candidate), candidate);
         best.truncate(GAMES_PER_REASON);
     }
@@ -149,16 +153,18 @@ impl Candidates {
 
     /// Reads the chosen games. A game that was chosen for several reasons is listed only under the first.
     pub fn games(&self, corpus: &Corpus) -> Result<Vec<NotableGame>> {
-        let mut games: Vec<NotableGame> = Vec::new();
-        for (reason, candidates) in &self.0 {
-            for &Candidate { game, turning_point, .. } in candidates {
-                let (id, side) = (game.order.id, Color::from_white(game.as_white));
-                if games.iter().all(|shown| shown.id != id) {
-                    let game = corpus.read_game(id)?;
-                    games.push(NotableGame { reason: reason.text(), id, game, side, turning_point });
+        let mut chosen: Vec<(Reason, Candidate)> = Vec::new();
+        for (&reason, candidates) in &self.0 {
+            for &candidate in candidates {
+                if chosen.iter().all(|(_, shown)| shown.game.order.id != candidate.game.order.id) {
+                    chosen.push((reason, candidate));
                 }
             }
         }
-        Ok(games)
+        let read = |(reason, Candidate { game, turning_point, .. }): (Reason, Candidate)| {
+            let (id, side) = (game.order.id, Color::from_white(game.as_white));
+            Ok(NotableGame { reason: reason.text(), id, game: corpus.read_game(id)?, side, turning_point })
+        };
+        chosen.into_par_iter().map(read).collect()
     }
 }

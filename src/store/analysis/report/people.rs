@@ -4,10 +4,10 @@
 //! reader can check that it covers the right person. A report on an opening lists who plays it most.
 
 use arrow::array::RecordBatch;
-use shakmaty::Color;
+use shakmaty::{ByColor, Color};
 
-use super::Dossier;
 use super::subject::Subject;
+use super::{Dossier, Extent};
 use crate::Result;
 use crate::analysis::players;
 use crate::analysis::players::{Identity, PlayerRow};
@@ -17,33 +17,65 @@ const MAX_TABLE_ROWS: usize = 10;
 /// A line of the summary has at most this many names.
 const MAX_SUMMARY_NAMES: usize = 5;
 
+/// The names that a report lists, with the most games first.
+pub enum Names {
+    /// The spellings that are counted as the player's, and the similar ones that are not.
+    Spellings { counted: Vec<PlayerRow>, left_out: Vec<PlayerRow> },
+    /// The people who play the opening with each colour. A summary lists none.
+    Players(ByColor<Vec<PlayerRow>>),
+}
+
+impl Names {
+    pub(super) fn find(subject: &Subject<'_>, identity: Option<&Identity>, extent: Extent) -> Result<Names> {
+        if let Some(identity) = identity {
+            let (counted, near) = rayon::join(
+                || players::spelling_rows(subject.corpus, &identity.query, subject.filter.clone()),
+                || identity.near_spellings(subject.corpus),
+            );
+            return Ok(Names::Spellings {
+                counted: counted?,
+                left_out: near?.iter().map(PlayerRow::from).collect(),
+            });
+        }
+        if extent == Extent::Summary {
+            return Ok(Names::Players(ByColor::default()));
+        }
+        let leading = |color| players::leading_players(&subject.scan(Color::White), color);
+        let (white, black) = rayon::join(|| leading(Color::White), || leading(Color::Black));
+        Ok(Names::Players(ByColor { white: white?, black: black? }))
+    }
+}
+
 impl Dossier {
-    pub(super) fn add_leading_players(&mut self, subject: &Subject<'_>) -> Result<()> {
-        for (side, name, title) in [
-            (Color::White, "white_players", "Played most with White"),
-            (Color::Black, "black_players", "Played most with Black"),
+    pub(super) fn add_names(&mut self, names: &Names) -> Result<()> {
+        match names {
+            Names::Spellings { counted, left_out } => self.add_spellings(counted, left_out),
+            Names::Players(by_color) => self.add_leading_players(by_color),
+        }
+    }
+
+    fn add_leading_players(&mut self, by_color: &ByColor<Vec<PlayerRow>>) -> Result<()> {
+        for (rows, name, title) in [
+            (&by_color.white, "white_players", "Played most with White"),
+            (&by_color.black, "black_players", "Played most with Black"),
         ] {
-            let rows = players::leading_players(&subject.scan(Color::White), side)?;
-            self.add(name, title, "The score is the player's own.", names_table(&rows)?);
+            self.add(name, title, "The score is the player's own.", names_table(rows)?);
         }
         Ok(())
     }
 
     /// Says which spellings are counted, and which similar ones are not.
-    pub(super) fn add_spellings(&mut self, subject: &Subject<'_>, identity: &Identity) -> Result<()> {
-        let counted = players::spelling_rows(subject.corpus, &identity.query, subject.filter.clone())?;
+    fn add_spellings(&mut self, counted: &[PlayerRow], left_out: &[PlayerRow]) -> Result<()> {
         if counted.len() > 1 {
-            let (count, names) = (counted.len(), first_names(&counted));
+            let (count, names) = (counted.len(), first_names(counted));
             self.summary.push(format!("{count} spellings are counted together: {names}"));
             let note = "The games under each of these names are counted.";
-            self.add("spellings", "Spellings of the name", note, names_table(&counted)?);
+            self.add("spellings", "Spellings of the name", note, names_table(counted)?);
         }
-        let left_out: Vec<PlayerRow> =
-            identity.near_spellings(subject.corpus)?.iter().map(PlayerRow::from).collect();
         if !left_out.is_empty() {
-            self.summary.push(format!("Similar names that are left out: {}", first_names(&left_out)));
+            self.summary.push(format!("Similar names that are left out: {}", first_names(left_out)));
             let note = "These games are not counted. If a name is this player's, `plyscan rename` merges it.";
-            self.add("left_out", "Similar names", note, names_table(&left_out)?);
+            self.add("left_out", "Similar names", note, names_table(left_out)?);
         }
         Ok(())
     }

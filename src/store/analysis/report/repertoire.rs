@@ -12,7 +12,7 @@ use shakmaty::Color;
 
 use super::results::add_results;
 use super::subject::Subject;
-use super::{CellStyle, Dossier, Layout};
+use super::{CellStyle, Dossier, Extent, Layout};
 use crate::Result;
 use crate::analysis::explorer::{ExploredLine, LineNames, Tree, TreeLimits};
 use crate::columns::TableBuilder;
@@ -64,20 +64,39 @@ fn repertoire_rows(lines: &[ExploredLine]) -> Vec<RepertoireRow<'_>> {
     rows
 }
 
+/// Returns the lines that are played from each of the subject's sides, in depth-first order.
+pub(super) fn lines_by_side(subject: &Subject<'_>, extent: Extent) -> Result<Vec<Vec<ExploredLine>>> {
+    let root = subject.position.unwrap_or(State::INITIAL);
+    let of_side = |&side: &Color| {
+        let (depth, names) = match extent {
+            Extent::Summary => (favourite_depth(&root, side, subject.player.is_some()), None),
+            Extent::Whole => {
+                let names = LineNames::new(Openings::built_in().clone(), &State::INITIAL, &subject.moves);
+                (TREE_LIMITS.depth, Some(names))
+            }
+        };
+        let tree =
+            Tree::grow(subject.corpus, &root, subject.all_games(side), TreeLimits { depth, ..TREE_LIMITS })?;
+        Ok(Arc::new(tree).into_lines(names).collect())
+    };
+    subject.sides().iter().map(of_side).collect()
+}
+
 impl Dossier {
-    pub(super) fn add_repertoire(&mut self, subject: &Subject<'_>) -> Result<()> {
+    pub(super) fn add_repertoire(
+        &mut self,
+        subject: &Subject<'_>,
+        by_side: &[Vec<ExploredLine>],
+    ) -> Result<()> {
         let root = subject.position.unwrap_or(State::INITIAL);
-        for &side in subject.sides() {
-            let names = LineNames::new(Openings::built_in().clone(), &State::INITIAL, &subject.moves);
-            let tree = Tree::grow(subject.corpus, &root, subject.all_games(side), TREE_LIMITS)?;
-            let lines: Vec<ExploredLine> = Arc::new(tree).into_lines(Some(names)).collect();
+        for (&side, lines) in subject.sides().iter().zip(by_side) {
             let (name, title) = match (&subject.player, side) {
                 (None, _) => ("lines", "The main lines"),
                 (Some(_), Color::White) => ("white_repertoire", "Repertoire as White"),
                 (Some(_), Color::Black) => ("black_repertoire", "Repertoire as Black"),
             };
-            self.summary.extend(favourites(&root, &lines, side, subject.player.is_some()));
-            let rows = repertoire_rows(&lines);
+            self.summary.extend(favourites(&root, lines, side, subject.player.is_some()));
+            let rows = repertoire_rows(lines);
             let mut table = TableBuilder::new(&rows);
             table.text("line", |row| Some(&row.line.text));
             table.integer("level", |row| Some(row.level as i32));
@@ -103,10 +122,15 @@ impl Dossier {
     }
 }
 
-/// Returns a summary line with the most frequent lines. They run up to the player's own first move, or have one move if
-/// there is no player.
+/// Returns the length of the lines in the summary. They run up to the player's own first move, or have one move if there
+/// is no player.
+fn favourite_depth(root: &State, side: Color, has_player: bool) -> usize {
+    if has_player && root.turn != side { 2 } else { 1 }
+}
+
+/// Returns a summary line with the most frequent lines.
 fn favourites(root: &State, lines: &[ExploredLine], side: Color, has_player: bool) -> Option<String> {
-    let depth = if has_player && root.turn != side { 2 } else { 1 };
+    let depth = favourite_depth(root, side, has_player);
     let games = |line: &ExploredLine| line.record.totals.games();
     // A move counts also the games that transpose to it, so the share of a line is the product of those of its moves.
     let share_of_move = |words: &[MoveWord]| {

@@ -76,14 +76,14 @@ impl Dossier {
             [(Topic::Structures, "structures", "Pawn structures"), (Topic::Endings, "endings", "Endings")]
         {
             let mut rows = stats.rows(|cohort| match cohort {
-                Cohort::Theme(index) => collector.themes.get(index).filter(|theme| theme.topic == topic),
+                Cohort::Theme(index) => collector.themes().get(index).filter(|theme| theme.topic == topic),
                 _ => None,
             });
             rows.sort_by_key(|(_, totals)| -totals.games());
             rows.truncate(MAX_THEME_ROWS);
             let mut table = TableBuilder::new(&rows);
             table.text("theme", |(theme, _)| Some(theme.name));
-            table.text("of", |(theme, _)| theme.is_own.map(|is_own| owners[usize::from(!is_own)]));
+            table.text("of", |(theme, _)| theme.owner.map(|owner| owners[owner.index()]));
             add_results(&mut table, |&(_, totals)| totals);
             let note = "The most frequent of those that lasted six plies or more. A game can have several.";
             self.add(name, title, note, table.finish()?).show_result_bar().show(&["theme"], CellStyle::Theme);

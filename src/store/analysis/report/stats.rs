@@ -6,21 +6,19 @@
 
 use std::collections::BTreeMap;
 
-use plyscan_engine::chess::{Date, HeaderField, Keyword, Outcome, RelativeEval, Sidecar, Sidecars};
-use plyscan_engine::language::{Expr, Library, Query, TimeOp, Topic};
+use plyscan_engine::chess::{
+    Date, GameMoves, HeaderField, Keyword, Outcome, RelativeEval, Sidecar, Sidecars,
+};
 use shakmaty::Color;
 
+use super::Extent;
 use super::moves::MoveStats;
 use super::notable::{Candidates, DECISIVE, DatedGame, ExaminedGame};
+use super::themes::{Theme, ThemeFinder};
 use crate::Result;
 use crate::analysis::explorer::ResultTotals;
-use crate::corpus::MoveTotals;
-use crate::scan::{ClockRules, PlyMatcher, ScanOptions, Selection};
-
-/// A pawn structure or an ending counts only if it lasts this many plies.
-const MIN_THEME_PLIES: usize = 6;
-/// Novelties are searched for in at most this many of the latest games.
-const MAX_LATEST_GAMES: usize = 1000;
+use crate::corpus::{Morsel, MorselMoves, MoveTotals};
+use crate::scan::{ClockRules, Selection};
 
 /// A group of games whose results are added up. A game can be in several groups.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,8 +42,6 @@ pub struct ReportStats {
     pub ratings: BTreeMap<(Option<usize>, Date), (DatedGame, i32)>,
     pub moves: MoveStats,
     pub notable: Candidates,
-    /// Up to [`MAX_LATEST_GAMES`] of the latest games, with the latest first.
-    pub latest: Vec<DatedGame>,
 }
 
 impl ReportStats {
@@ -55,9 +51,6 @@ impl ReportStats {
         other.ratings.into_iter().for_each(|(month, rating)| self.rate(month, rating));
         self.moves.merge(other.moves);
         self.notable.merge(other.notable);
-        self.latest.extend(other.latest);
-        self.latest.sort_unstable_by(|a, b| b.cmp(a));
-        self.latest.truncate(MAX_LATEST_GAMES);
         self
     }
 
@@ -72,102 +65,130 @@ impl ReportStats {
     }
 }
 
-/// A pawn structure or an ending that the report looks for.
-pub struct ThemeQuery {
-    pub topic: Topic,
-    pub name: &'static str,
-    /// Whether the report's side has the theme, and not its opponent. It is `None` if the theme takes no side.
-    pub is_own: Option<bool>,
-}
-
 /// Computes the [`ReportStats`] of one morsel at a time.
 pub struct StatsCollector {
     pub has_player: bool,
-    pub themes: Vec<ThemeQuery>,
-    /// The matchers for `themes`, indexed by the colour of the report's side.
-    matchers: [PlyMatcher; 2],
+    extent: Extent,
+    /// A summary has no themes, and so no finder.
+    theme_finder: Option<ThemeFinder>,
 }
 
 impl StatsCollector {
-    pub fn new(has_player: bool) -> Result<StatsCollector> {
-        let (mut themes, mut exprs) = (Vec::new(), [Vec::new(), Vec::new()]);
-        for topic in [Topic::Structures, Topic::Endings] {
-            for theme in Library::themes(topic) {
-                for is_own in if theme.takes_a_side() { &[Some(true), Some(false)][..] } else { &[None] } {
-                    themes.push(ThemeQuery { topic, name: theme.name(), is_own: *is_own });
-                    for side in Color::ALL {
-                        let owner = side ^ (*is_own == Some(false));
-                        let holds = Query::from_theme(theme, owner.name())?.into_ply_expr();
-                        exprs[side.index()].push(Expr::Time(TimeOp::Held(MIN_THEME_PLIES), vec![holds]));
-                    }
-                }
-            }
-        }
-        let matchers = exprs.map(|exprs| PlyMatcher::new(&exprs, ScanOptions::default()));
-        Ok(StatsCollector { has_player, themes, matchers })
+    pub(super) fn new(has_player: bool, extent: Extent) -> Result<StatsCollector> {
+        let theme_finder = (extent == Extent::Whole).then(ThemeFinder::new).transpose()?;
+        Ok(StatsCollector { has_player, extent, theme_finder })
+    }
+
+    /// Returns the themes that are counted. White stands for the report's side in their owners.
+    pub fn themes(&self) -> &[Theme] {
+        self.theme_finder.as_ref().map_or(&[], |finder| &finder.themes)
     }
 
     /// Returns the statistics of the selected games, in all of which the report's side has the colour `side`.
     pub fn collect_stats(&self, selection: &Selection, side: Color) -> Result<ReportStats> {
         let Selection { morsel, games, .. } = selection;
-        let mut stats = ReportStats::default();
-        if !games.any() {
-            return Ok(stats);
-        }
-        let record = ResultTotals::reader(morsel)?;
-        let totals = |index| {
-            if side.is_white() { record(index).totals } else { record(index).totals.swap_colors() }
-        };
-        self.matchers[side.index()].trace_morsel(morsel, games, |index, theme, trace| {
-            if trace.first().is_some() {
-                stats.count(Cohort::Theme(theme), totals(index));
+        let (mut stats, totals) = (ReportStats::default(), totals_reader(morsel, side)?);
+        let morsel_moves = match self.extent {
+            // A summary reads only the number of a game's moves.
+            Extent::Summary => morsel.moves(Sidecars::from_iter([Sidecar::Evals]))?.hiding_moves(),
+            Extent::Whole => {
+                morsel.moves(Sidecars::from_iter([Sidecar::Clocks, Sidecar::Evals, Sidecar::Elapsed]))?
             }
-        })?;
-
-        let morsel_moves =
-            morsel.moves(Sidecars::from_iter([Sidecar::Clocks, Sidecar::Evals, Sidecar::Elapsed]))?;
-        let (speeds, outcomes) = (morsel.values(HeaderField::Speed)?, morsel.values(HeaderField::Outcome)?);
-        let bases = morsel.values(HeaderField::TimeBase)?;
-        let mut timed = Vec::new();
-        let indices: Vec<usize> = games.iter().collect();
-        for (&index, order) in indices.iter().zip(morsel.play_orders(&indices)?) {
+        };
+        for index in games.iter() {
             let (game_moves, totals) = (morsel_moves.get(index)?, totals(index));
-            let game = DatedGame { order, as_white: side.is_white() };
-            let relative = |&eval| RelativeEval::from_eval(eval, side).map(RelativeEval::capped);
-            let evals = || game_moves.evals.iter().filter_map(relative);
-            let (best, worst) = (evals().max().unwrap_or(0), evals().min().unwrap_or(0));
+            let (best, worst) = best_and_worst_eval(&game_moves, side);
             let cohorts = [
                 Some(Cohort::Side(side.index())),
-                order.date.year().map(Cohort::Year),
                 (best >= DECISIVE).then_some(Cohort::Winning),
                 (worst <= -DECISIVE).then_some(Cohort::Losing),
             ];
             cohorts.into_iter().flatten().for_each(|cohort| stats.count(cohort, totals));
-            if let Some(rating) =
-                totals.mean_rating_of(Color::White).filter(|_| self.has_player && order.date.year().is_some())
-            {
-                let month = Date(order.date.0 & !Date::DAY_BITS);
-                stats.rate((speeds(index).map(|speed| speed as usize), month), (game, rating));
+            stats.moves.add_verdicts(&game_moves, side);
+        }
+        if self.extent == Extent::Whole {
+            self.add_history(selection, &morsel_moves, side, &mut stats)?;
+            add_use_of_time(selection, &morsel_moves, side, &mut stats.moves)?;
+        }
+        if let Some(finder) = &self.theme_finder {
+            for (theme, games) in finder.games_by_theme(morsel, games)?.iter().enumerate() {
+                let theme = if side.is_white() { theme } else { finder.with_colors_swapped(theme) };
+                games.iter().for_each(|index| stats.count(Cohort::Theme(theme), totals(index)));
+            }
+        }
+        Ok(stats)
+    }
+
+    /// Adds what depends on when the games were played: the years, the ratings and the notable games.
+    fn add_history(
+        &self,
+        Selection { morsel, games, .. }: &Selection,
+        morsel_moves: &MorselMoves<'_>,
+        side: Color,
+        stats: &mut ReportStats,
+    ) -> Result<()> {
+        let (speeds, outcomes) = (morsel.values(HeaderField::Speed)?, morsel.values(HeaderField::Outcome)?);
+        let (indices, totals) = (games.iter().collect::<Vec<_>>(), totals_reader(morsel, side)?);
+        for (&index, order) in indices.iter().zip(morsel.play_orders(&indices)?) {
+            let (game_moves, totals) = (morsel_moves.get(index)?, totals(index));
+            let game = DatedGame { order, as_white: side.is_white() };
+            if let Some(year) = order.date.year() {
+                stats.count(Cohort::Year(year), totals);
+                if self.has_player
+                    && let Some(rating) = totals.mean_rating_of(Color::White)
+                {
+                    let month = Date(order.date.0 & !Date::DAY_BITS);
+                    stats.rate((speeds(index).map(|speed| speed as usize), month), (game, rating));
+                }
             }
             let outcome =
                 outcomes(index).and_then(|outcome| Outcome::from_index(outcome as usize)).unwrap_or_default();
-            let half_points = outcome.half_points(side);
+            let (half_points, (best, worst)) =
+                (outcome.half_points(side), best_and_worst_eval(&game_moves, side));
             let examined = ExaminedGame { game, game_moves, side, half_points, totals, best, worst };
             stats.notable.consider(&examined, self.has_player);
-            stats.moves.add_verdicts(&game_moves, side);
-            stats.moves.add_clocks(&game_moves, side, bases(index));
-            stats.latest.push(game);
-            if !game_moves.clocks.is_empty() || !morsel_moves.elapsed(index)?.is_empty() {
-                timed.push(index);
-            }
         }
-        morsel.for_each_tags(&timed, |index, tags| {
-            // The moves and the elapsed times were both read without an error in the loop above.
-            if let (Ok(game_moves), Ok(elapsed)) = (morsel_moves.get(index), morsel_moves.elapsed(index)) {
-                let speed = speeds(index).map(|speed| speed as usize);
-                stats.moves.add_times(&game_moves, side, speed, ClockRules { tags: Some(tags), elapsed });
-            }
-        })?;
-        Ok(ReportStats::default().merged(stats))
+        Ok(())
     }
+}
+
+/// Returns a function that gives the totals of a game from its index in the morsel. White stands for `side` in them.
+fn totals_reader(morsel: &Morsel, side: Color) -> Result<impl Fn(usize) -> MoveTotals> {
+    let record = ResultTotals::reader(morsel)?;
+    Ok(move |index| {
+        let totals = record(index).totals;
+        if side.is_white() { totals } else { totals.swap_colors() }
+    })
+}
+
+/// Returns the highest and the lowest evaluation in centipawns for `side`. Both are 0 if the game has no evaluations.
+fn best_and_worst_eval(game_moves: &GameMoves<'_>, side: Color) -> (i32, i32) {
+    let relative = |&eval| RelativeEval::from_eval(eval, side).map(RelativeEval::capped);
+    let evals = || game_moves.evals.iter().filter_map(relative);
+    (evals().max().unwrap_or(0), evals().min().unwrap_or(0))
+}
+
+/// Adds the time that is left and the time that is spent in the selected games.
+fn add_use_of_time(
+    Selection { morsel, games, .. }: &Selection,
+    morsel_moves: &MorselMoves<'_>,
+    side: Color,
+    moves: &mut MoveStats,
+) -> Result<()> {
+    let (speeds, bases) = (morsel.values(HeaderField::Speed)?, morsel.values(HeaderField::TimeBase)?);
+    let mut timed = Vec::new();
+    for index in games.iter() {
+        let game_moves = morsel_moves.get(index)?;
+        if !game_moves.clocks.is_empty() || !morsel_moves.elapsed(index)?.is_empty() {
+            moves.add_clocks(&game_moves, side, bases(index));
+            timed.push(index);
+        }
+    }
+    morsel.for_each_tags(&timed, |index, tags| {
+        // The moves and the elapsed times were both read without an error in the loop above.
+        if let (Ok(game_moves), Ok(elapsed)) = (morsel_moves.get(index), morsel_moves.elapsed(index)) {
+            let speed = speeds(index).map(|speed| speed as usize);
+            moves.add_times(&game_moves, side, speed, ClockRules { tags: Some(tags), elapsed });
+        }
+    })
 }

@@ -4,7 +4,7 @@
 //! that no earlier game had played in that position. Only the latest games of the report are examined.
 
 use foldhash::HashMap;
-use plyscan_engine::chess::{Keyword, Transition};
+use plyscan_engine::chess::{Date, HeaderField, Keyword, Transition};
 use plyscan_engine::pgn;
 use shakmaty::Color;
 
@@ -14,13 +14,15 @@ use super::{CellStyle, Dossier};
 use crate::Result;
 use crate::analysis::novelty::Novelties;
 use crate::columns::TableBuilder;
-use crate::scan::Scan;
+use crate::scan::{Scan, Selection};
 
+/// Novelties are searched for in at most this many of the latest games.
+const MAX_LATEST_GAMES: usize = 1000;
 /// The largest number of rows in the table of the latest novelties.
 const MAX_NOVELTY_ROWS: usize = 8;
 
 /// A game, and the move with which it left all earlier games.
-struct Novelty {
+pub struct Novelty {
     game: DatedGame,
     played: Transition,
 }
@@ -39,18 +41,53 @@ fn median_move(novelties: &[&Novelty]) -> Option<i32> {
     numbers.get(numbers.len() / 2).map(|&number| number as i32)
 }
 
-impl Dossier {
-    /// Adds the sections on the novelties of the games in `latest`, which must be sorted with the latest game first.
-    pub(super) fn add_theory(&mut self, subject: &Subject<'_>, latest: &[DatedGame]) -> Result<()> {
-        let mut ids: Vec<_> = latest.iter().map(|game| game.order.id).collect();
-        ids.sort_unstable();
-        let mut new_moves = HashMap::default();
-        for of_morsel in Novelties::find(&Scan::from_ids(subject.corpus, ids)?)? {
-            new_moves.extend(of_morsel.moves()?);
-        }
-        let novelty = |&game: &DatedGame| Some(Novelty { game, played: *new_moves.get(&game.order.id)? });
-        let novelties: Vec<Novelty> = latest.iter().filter_map(novelty).collect();
+/// Returns the [`MAX_LATEST_GAMES`] greatest values of both lists, in no order.
+fn greatest<T: Ord>(mut values: Vec<T>, more: Vec<T>) -> Vec<T> {
+    values.extend(more);
+    if values.len() > MAX_LATEST_GAMES {
+        values.select_nth_unstable_by(MAX_LATEST_GAMES, |a, b| b.cmp(a));
+        values.truncate(MAX_LATEST_GAMES);
+    }
+    values
+}
 
+/// Returns the latest games of the subject, with the latest first. Times and rounds are slow to read, so the dates first
+/// rule out most games.
+fn latest_games(subject: &Subject<'_>) -> Result<Vec<DatedGame>> {
+    let dates = |Selection { morsel, games, .. }: &Selection| -> Result<Vec<Date>> {
+        let values = morsel.values(HeaderField::Date)?;
+        Ok(games.iter().map(|index| Date(values(index).unwrap_or(0) as u32)).collect())
+    };
+    let first_date =
+        subject.fold(|selection, _| dates(selection), greatest)?.into_iter().min().unwrap_or_default();
+    let recent_games = |selection: &Selection, side: Color| {
+        let dated = selection.games.iter().zip(dates(selection)?);
+        let indices: Vec<usize> =
+            dated.filter(|&(_, date)| date >= first_date).map(|(index, _)| index).collect();
+        let orders = selection.morsel.play_orders(&indices)?;
+        Ok(orders.into_iter().map(|order| DatedGame { order, as_white: side.is_white() }).collect())
+    };
+    let mut latest = subject.fold(recent_games, greatest)?;
+    latest.sort_unstable_by(|a, b| b.cmp(a));
+    Ok(latest)
+}
+
+/// Returns the novelties of the latest games of the subject, with the latest first.
+pub fn latest_novelties(subject: &Subject<'_>) -> Result<Vec<Novelty>> {
+    let latest = latest_games(subject)?;
+    let mut ids: Vec<_> = latest.iter().map(|game| game.order.id).collect();
+    ids.sort_unstable();
+    let mut new_moves = HashMap::default();
+    for of_morsel in Novelties::find(&Scan::from_ids(subject.corpus, ids)?)? {
+        new_moves.extend(of_morsel.moves()?);
+    }
+    let novelty = |game: DatedGame| Some(Novelty { game, played: *new_moves.get(&game.order.id)? });
+    Ok(latest.into_iter().filter_map(novelty).collect())
+}
+
+impl Dossier {
+    /// Adds the section that says when the games leave theory.
+    pub(super) fn add_theory(&mut self, subject: &Subject<'_>, novelties: &[Novelty]) -> Result<()> {
         let of_side = |&side: &Color| {
             (side, novelties.iter().filter(|novelty| novelty.game.as_white == side.is_white()).collect())
         };
@@ -70,7 +107,11 @@ impl Dossier {
         self.summary.extend(
             median.map(|number| format!("Half of the games have left all earlier ones by move {number}")),
         );
+        Ok(())
+    }
 
+    /// Adds the section that lists the first few of these novelties.
+    pub(super) fn add_new_moves(&mut self, subject: &Subject<'_>, novelties: &[Novelty]) -> Result<()> {
         let shown: Vec<&Novelty> = novelties
             .iter()
             .filter(|novelty| novelty.is_own() || subject.player.is_none())
