@@ -63,13 +63,15 @@ fn players_are_listed_by_their_spellings() {
 fn a_report_is_from_its_players_side_and_keeps_markup_as_text() {
     let sandbox = Sandbox::with_corpus(CLUB);
     let summary = sandbox.ok(&["report", "c", "--player", "Premiere Alpha", "-o", "r.html"]);
+    assert_eq!(sandbox.ok(&["report", "c", "--player", "Premiere Alpha"]), summary);
     for line in
         ["3 spellings", "As White: +1 =0 -1 of 2, 50.0%", "As Black: +0 =1 -0 of 1, 50.0%, performance 1850"]
     {
         assert!(summary.contains(line), "{summary}");
     }
     sandbox.ok(&["report", "c", "--player", "script alert", "-o", "markup.html"]);
-    sandbox.ok(&["report", "c", "--moves", "1.e4 c5 2.Nf3", "-o", "opening.html"]);
+    let of_opening = sandbox.ok(&["report", "c", "--moves", "1.e4 c5 2.Nf3", "-o", "opening.html"]);
+    assert_eq!(sandbox.ok(&["report", "c", "--moves", "1.e4 c5 2.Nf3"]), of_opening);
     sandbox.ok(&["search", "c", "year = 2020", "-o", "sheet.html"]);
     for file in ["r.html", "markup.html", "opening.html", "sheet.html"] {
         let page = sandbox.read(file);

@@ -25,7 +25,11 @@ pub fn found_spellings(corpus: &Corpus, query: &NameQuery) -> Result<Arc<FoundSp
 }
 
 /// Returns the people whom the query may find, and their namesakes.
-pub fn people_with_surname(corpus: &Corpus, query: &NameQuery) -> Result<People> {
+pub fn people_with_surname(corpus: &Corpus, query: &NameQuery) -> Result<Arc<People>> {
+    corpus.cached_namesakes(query, || read_people_with_surname(corpus, query))
+}
+
+fn read_people_with_surname(corpus: &Corpus, query: &NameQuery) -> Result<People> {
     let mut spellings = spellings_where(corpus, |text| query.concerns(text))?;
 
     // A FIDE id leads to spellings that look nothing like the query, such as a maiden name.
@@ -88,9 +92,7 @@ fn spellings_with_ids(corpus: &Corpus, fide_ids: &HashSet<FideId>) -> Result<Has
 pub fn players_where(segment: &Segment, passes: impl Fn(&str) -> bool) -> Result<Bits> {
     let players = segment.players()?;
     let mut passing = Bits::zeros(players.id_count());
-    for id in 0..players.id_count() {
-        passing.set(id, players.name(id)?.is_some_and(&passes));
-    }
+    players.for_each_name(|id, name| passing.set(id, passes(name)))?;
     Ok(passing)
 }
 

@@ -1,7 +1,7 @@
 //! This module counts the moves from many positions at once, as a level of the tree needs.
 //!
 //! The figures are those that [`branches`] gives for each position alone. The position index answers
-//! where it has them ready, and one pass over the games answers all the other positions together.
+//! where it has them ready, or lists the games that a wide filter then thins out. One pass over the games answers all the other positions together.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use plyscan_engine::chess::{GameMoves, MoveWord, Sidecars, State};
 use plyscan_engine::language::Expr;
 use rayon::prelude::*;
 
-use super::replies::{branches, most_frequent_first, stored_replies};
+use super::replies::{branches, most_frequent_first, passing_replies, stored_replies};
 use super::totals::ResultTotals;
 use crate::Result;
 use crate::corpus::{Corpus, ListedPosition, MorselId};
@@ -20,6 +20,8 @@ use crate::scan::{FoundGames, Plan, Scan, ScanOptions, Selection};
 
 /// For at most this many positions, the skip index rules games out faster than a replay does.
 const FEW_POSITIONS: usize = 64;
+/// If at least one game in this many passes a filter, the index's lists of games are quicker to read than a replay.
+const WIDE_FILTER: u64 = 8;
 
 /// The moves that games made from one position, with their totals.
 #[derive(Default)]
@@ -105,11 +107,16 @@ impl<'a> MoveCounter<'a> {
         let segment = self.corpus.segment(morsels[0].segment as usize)?;
         let (mut sums, mut unanswered, mut are_all_rare) =
             (LevelSums::default(), Bits::zeros(states.len()), true);
+        let is_wide = |passing: &&FoundGames| WIDE_FILTER * passing.count() as u64 >= self.corpus.games();
+        let wide_filter = self.passing.as_deref().filter(|_| states.len() <= FEW_POSITIONS).filter(is_wide);
         for (index, state) in states.iter().enumerate() {
             let with_board = segment.position_index().with_board(&state.planes)?;
             let stored = match with_board.iter().find(|listed| listed.state().repeats(state)) {
                 Some(listed) if self.passing.is_none() => {
                     stored_replies(self.corpus, &segment, morsels, listed)?
+                }
+                Some(listed) if let Some(passing) = wide_filter => {
+                    Some(passing_replies(self.corpus, &segment, morsels, listed, passing)?)
                 }
                 None if !with_board.is_empty() => continue,
                 _ => None,

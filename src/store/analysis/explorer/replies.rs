@@ -6,14 +6,17 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
+use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{MoveWord, State};
 use plyscan_engine::language::Expr;
 
 use super::aggregate::{Aggregator, aggregate};
 use super::totals::ResultTotals;
 use crate::Result;
+use crate::background::check_cancelled;
 use crate::corpus::{Corpus, ListedPosition, MORSEL_GAMES, Morsel, MorselId, Segment, Visit};
 use crate::openings::{NamedOpening, Openings};
+use crate::scan::GameFilter;
 
 /// The totals of each move, keyed by the number of its move word.
 type ReplyRecords = BTreeMap<u16, ResultTotals>;
@@ -90,6 +93,30 @@ pub fn stored_replies(
         }
     }
     Ok(Some(by_move))
+}
+
+/// Returns the totals of the moves from a position that a segment's index lists, over the games of the segment that pass
+/// a filter. `morsels` must be all the morsels of the segment.
+pub fn passing_replies(
+    corpus: &Corpus,
+    segment: &Segment,
+    morsels: &[MorselId],
+    position: &ListedPosition,
+    filter: &dyn GameFilter,
+) -> Result<ReplyRecords> {
+    check_cancelled()?;
+    let (aggregator, mut by_move) = (ByReply(corpus), ReplyRecords::new());
+    for (&morsel, mut visits) in morsels.iter().zip(segment.position_index().visits([position].into_iter())?)
+    {
+        let morsel = corpus.morsel(morsel)?;
+        let mut games = Bits::ones(morsel.len());
+        filter.retain(&morsel, &mut games)?;
+        visits.retain(|visit| visit.word != MoveWord::NONE && games.get(visit.index.into()));
+        if !visits.is_empty() {
+            aggregator.merge(&mut by_move, aggregator.sum_visits(&morsel, &visits)?);
+        }
+    }
+    Ok(by_move)
 }
 
 /// The opening names of a position and of the moves from it.

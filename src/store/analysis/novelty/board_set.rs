@@ -10,13 +10,16 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
 use plyscan_engine::bits::Bits;
-use plyscan_engine::chess::{GameMoves, MoveWord, Planes, State};
+use plyscan_engine::chess::{GameMoves, MoveWord, Planes};
+use plyscan_engine::cpu::VectorLevel;
 
 const MOVE_WORDS: usize = 1 << u16::BITS;
 /// A word of the Bloom filter serves at most this many boards on average.
 const BOARDS_PER_WORD: usize = 2;
 /// The filter has at most this many words, because 12 bits of a hash choose the bits within a word.
 const MAX_WORDS: usize = 1 << (u32::BITS - 12);
+/// Counting the captures of a game pays only if every board of the set has at least this many pieces.
+const MANY_PIECES: usize = 14;
 
 /// The random numbers of the Zobrist hash, and what each move does to it.
 struct Zobrist {
@@ -31,7 +34,8 @@ static ZOBRIST: LazyLock<Zobrist> = LazyLock::new(|| {
     let random = |plane: usize, square: usize| FixedState::default().hash_one((plane, square)) as u32;
     let by_square = std::array::from_fn(|plane| std::array::from_fn(|square| random(plane, square)));
     let mut zobrist = Zobrist { by_square, by_move: Vec::new(), at_usual_start: 0 };
-    zobrist.by_move = (0..=u16::MAX).map(|word| zobrist.hash(MoveWord(word).delta())).collect();
+    let of_move = |word| MoveWord(word).parts().map_or(0, |_| zobrist.hash(MoveWord(word).delta()));
+    zobrist.by_move = (0..=u16::MAX).map(of_move).collect();
     zobrist.at_usual_start = zobrist.hash(&Planes::INITIAL);
     zobrist
 });
@@ -51,46 +55,94 @@ impl Zobrist {
 pub struct BoardHash(u32);
 
 impl BoardHash {
-    /// Returns the hash of the board before a move of White, or after a move of Black.
-    pub fn beside(before: &State, word: MoveWord) -> BoardHash {
-        let planes = if before.turn.is_white() { before.planes } else { before.planes ^ *word.delta() };
-        BoardHash(ZOBRIST.hash(&planes))
+    /// Returns a hash for each of these moves, which are played in turn from the board `start`. It is that of the board
+    /// before a move of White, and that of the board after a move of Black.
+    pub fn beside_moves(start: &Planes, words: &[MoveWord]) -> impl Iterator<Item = BoardHash> {
+        let mut hash = ZOBRIST.hash(start);
+        words.iter().map(move |word| {
+            let before = hash;
+            hash ^= ZOBRIST.by_move[usize::from(word.0)];
+            BoardHash(if word.color().is_white() { before } else { hash })
+        })
     }
 
-    /// Returns the index of the hash's word in a filter, and the two bits that it sets there. The number of `words`
-    /// must be a power of two.
+    /// Returns the index of the hash's word in a filter. The filter's last index must be one less than a power of two.
     #[inline(always)]
-    fn place_in_filter(self, words: usize) -> (usize, u64) {
-        ((self.0 >> 12) as usize & (words - 1), 1 << (self.0 % 64) | 1 << (self.0 / 64 % 64))
+    fn word_in_filter(self, last_index: usize) -> usize {
+        (self.0 >> 12) as usize & last_index
+    }
+
+    /// Returns the numbers of the two bits that the hash sets in its word of a filter.
+    #[inline(always)]
+    fn bits_in_word(self) -> [u32; 2] {
+        [self.0 % 64, self.0 / 64 % 64]
     }
 }
 
 /// A set of boards on which White is to move.
 pub struct BoardSet {
+    /// The hashes with which the set was created.
     hashes: HashSet<BoardHash>,
-    /// A blocked Bloom filter of `hashes`, which is small enough to stay in the processor's cache.
+    /// A blocked Bloom filter of the hashes that are still wanted. It is small enough to stay in the processor's cache.
     filter: Vec<u64>,
     /// Pieces never come back, so a game is left once it has fewer than this number.
     fewest_pieces: usize,
+    level: VectorLevel,
 }
 
 impl BoardSet {
     /// Creates the set for some moves, none of which is played on a board with fewer than `fewest_pieces`.
-    pub fn new(hashes: impl Iterator<Item = BoardHash>, fewest_pieces: usize) -> BoardSet {
-        let hashes: HashSet<BoardHash> = hashes.collect();
-        let mut filter = vec![0; (hashes.len() / BOARDS_PER_WORD).next_power_of_two().min(MAX_WORDS)];
-        for hash in &hashes {
-            let (index, bits) = hash.place_in_filter(filter.len());
-            filter[index] |= bits;
+    pub fn new(hashes: impl Iterator<Item = BoardHash> + Clone, fewest_pieces: usize) -> BoardSet {
+        let (distinct, level) = (hashes.clone().collect(), VectorLevel::best());
+        let mut set = BoardSet { hashes: distinct, filter: Vec::new(), fewest_pieces, level };
+        set.narrow_to(hashes);
+        set
+    }
+
+    /// Stops looking for the boards of the set that are not among these.
+    pub fn narrow_to(&mut self, hashes: impl Iterator<Item = BoardHash>) {
+        let words = (self.hashes.len() / BOARDS_PER_WORD).next_power_of_two().min(MAX_WORDS);
+        self.filter = vec![0; words];
+        for hash in hashes {
+            let [first, second] = hash.bits_in_word();
+            self.filter[hash.word_in_filter(words - 1)] |= 1 << first | 1 << second;
         }
-        BoardSet { hashes, filter, fewest_pieces }
+    }
+
+    /// Returns the moves of a game up to the last that may be played on a board with enough pieces.
+    #[inline(always)]
+    fn moves_with_enough_pieces<'a>(&self, game_moves: &GameMoves<'a>) -> &'a [MoveWord] {
+        let words = game_moves.words;
+        if self.fewest_pieces < MANY_PIECES {
+            return words;
+        }
+        let spare_pieces = game_moves.start.planes.occupied().count().saturating_sub(self.fewest_pieces);
+        let mut captures = words.iter().enumerate().filter(|(_, word)| word.is_capture());
+        captures.nth(spare_pieces).map_or(words, |(last, _)| &words[..=last])
     }
 
     /// Fills `found` with the ascending indices of the game's moves that may be beside a board of the set.
     #[inline]
     pub fn find_moves(&self, game_moves: &GameMoves<'_>, found: &mut Vec<usize>) {
-        let (zobrist, start, words) = (&*ZOBRIST, game_moves.start, game_moves.words);
-        let by_move = &zobrist.by_move[..MOVE_WORDS];
+        found.clear();
+        self.level.run(
+            #[inline(always)]
+            || self.add_moves(game_moves, found),
+        );
+    }
+
+    #[inline(always)]
+    fn add_moves(&self, game_moves: &GameMoves<'_>, found: &mut Vec<usize>) {
+        let (zobrist, start, words) =
+            (&*ZOBRIST, game_moves.start, self.moves_with_enough_pieces(game_moves));
+        let (by_move, filter) = (&zobrist.by_move[..MOVE_WORDS], &self.filter[..]);
+        let Some(last_index) = filter.len().checked_sub(1) else { return };
+        let mut look_up = |hash: BoardHash, ply: usize| {
+            let (word, [first, second]) = (filter[hash.word_in_filter(last_index)], hash.bits_in_word());
+            if word >> first & word >> second & 1 == 1 {
+                self.confirm(hash, ply, words.len(), found);
+            }
+        };
         let mut hash = if start.planes == Planes::INITIAL {
             zobrist.at_usual_start
         } else {
@@ -98,24 +150,15 @@ impl BoardSet {
         };
         let mut ply = 0;
         if start.turn.is_black() {
-            hash ^= by_move[usize::from(game_moves.move_to(1).0)];
+            let Some(first) = words.first() else { return };
+            hash ^= by_move[usize::from(first.0)];
             ply = 1;
         }
-        let spare_pieces = start.planes.occupied().count().saturating_sub(self.fewest_pieces);
-        let mut captures = 0;
-        found.clear();
-        loop {
-            let (index, bits) = BoardHash(hash).place_in_filter(self.filter.len());
-            if self.filter[index] & bits == bits {
-                self.confirm(BoardHash(hash), ply, words.len(), found);
-            }
-            let Some(&[white, black]) = words.get(ply..ply + 2) else { return };
-            if captures > spare_pieces {
-                return;
-            }
+        look_up(BoardHash(hash), ply);
+        for [white, black] in words[ply..].as_chunks().0 {
             hash ^= by_move[usize::from(white.0)] ^ by_move[usize::from(black.0)];
-            captures += usize::from(white.is_capture()) + usize::from(black.is_capture());
             ply += 2;
+            look_up(BoardHash(hash), ply);
         }
     }
 

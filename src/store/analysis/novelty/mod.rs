@@ -26,19 +26,11 @@ const FIRST_ROUND_MOVES: usize = 12;
 /// A round reads the whole corpus, so where few games are left it takes more moves of each: about this many in total.
 const MIN_MOVES_PER_ROUND: usize = 1 << 18;
 
-/// Returns the game's moves whose indices are in the range, each with the position before it. The range may run past
+/// Returns the game's moves whose indices are in the range, and the position before the first. The range may run past
 /// the end.
-fn moves<'a>(
-    game_moves: &GameMoves<'a>,
-    move_range: Range<usize>,
-) -> impl Iterator<Item = (State, MoveWord)> + use<'a> {
-    let first = move_range.start.min(game_moves.words.len());
-    let mut state = game_moves.state_at(first).unwrap_or(*game_moves.start);
-    game_moves.words[first..move_range.end.min(game_moves.words.len())].iter().map(move |&word| {
-        let before = state;
-        state.play(word);
-        (before, word)
-    })
+fn moves<'a>(game_moves: &GameMoves<'a>, move_range: &Range<usize>) -> (State, &'a [MoveWord]) {
+    let [first, end] = [move_range.start, move_range.end].map(|index| index.min(game_moves.words.len()));
+    (game_moves.state_at(first).unwrap_or(*game_moves.start), &game_moves.words[first..end])
 }
 
 /// The state of the search for the games of one morsel that are asked about.
@@ -92,9 +84,8 @@ impl Novelties {
         check_cancelled()?;
         let morsel_moves = self.morsel.moves(Sidecars::NONE)?;
         for &(index, game) in &self.open {
-            for (before, word) in moves(&morsel_moves.get(index)?, move_range.clone()) {
-                wanted.insert(game, &before, word);
-            }
+            let (before, words) = moves(&morsel_moves.get(index)?, move_range);
+            wanted.add(game, before, words);
         }
         Ok(())
     }
@@ -104,8 +95,8 @@ impl Novelties {
         let morsel_moves = self.morsel.moves(Sidecars::NONE)?;
         for (index, game) in std::mem::take(&mut self.open) {
             let game_moves = morsel_moves.get(index)?;
-            let is_new = |(before, word)| wanted.is_new_in(game, &before, word);
-            match moves(&game_moves, move_range.clone()).position(is_new) {
+            let (before, words) = moves(&game_moves, move_range);
+            match wanted.first_new(game, before, words) {
                 Some(offset) => self.found.push((index, move_range.start + offset + 1)),
                 None if game_moves.words.len() > move_range.end => self.open.push((index, game)),
                 None => {}

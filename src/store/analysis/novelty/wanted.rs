@@ -23,6 +23,10 @@ use crate::corpus::{Corpus, Morsel};
 /// The corpus is read in stages, between which the known moves are dropped. Each stage has this many times the morsels
 /// of the one before it.
 const STAGE_GROWTH: usize = 4;
+/// Room is reserved for this many moves of each asked game, which saves growing the table of moves.
+const USUAL_MOVES: usize = 100;
+/// Room is reserved for at most this many games, because a round takes fewer moves of each where there are more.
+const FEW_GAMES: usize = 1000;
 
 /// The index of a game among those that are asked about.
 pub type AskedGame = u32;
@@ -79,40 +83,57 @@ pub struct WantedMoves<'a> {
 
 impl<'a> WantedMoves<'a> {
     pub fn new(orders: &'a [PlayOrder]) -> WantedMoves<'a> {
-        WantedMoves { orders, moves: HashMap::default(), fewest_pieces: usize::MAX }
+        let moves =
+            HashMap::with_capacity_and_hasher(orders.len().min(FEW_GAMES) * USUAL_MOVES, <_>::default());
+        WantedMoves { orders, moves, fewest_pieces: usize::MAX }
     }
 
-    pub fn insert(&mut self, game: AskedGame, before: &State, word: MoveWord) {
-        let new = || WantedMove { board: BoardHash::beside(before, word), first_game: AtomicU32::new(game) };
-        let first_game = self.moves.entry(move_key(before, word)).or_insert_with(new).first_game.get_mut();
-        if self.orders[game as usize] < self.orders[*first_game as usize] {
-            *first_game = game;
+    /// Adds some moves of a game, which it plays in turn from the position `before`.
+    pub fn add(&mut self, game: AskedGame, mut before: State, words: &[MoveWord]) {
+        let start = before.planes;
+        for (&word, board) in words.iter().zip(BoardHash::beside_moves(&start, words)) {
+            let new = WantedMove { board, first_game: AtomicU32::new(game) };
+            let first_game = self.moves.entry(move_key(&before, word)).or_insert(new).first_game.get_mut();
+            if self.orders[game as usize] < self.orders[*first_game as usize] {
+                *first_game = game;
+            }
+            self.fewest_pieces = self.fewest_pieces.min(before.planes.occupied().count());
+            before.play(word);
         }
-        self.fewest_pieces = self.fewest_pieces.min(before.planes.occupied().count());
     }
 
-    /// Returns whether no game before this one is known to have played the move.
-    pub fn is_new_in(&self, game: AskedGame, before: &State, word: MoveWord) -> bool {
-        self.moves.get(&move_key(before, word)).is_some_and(|wanted| wanted.first_game.load(Relaxed) == game)
+    /// Returns the index of the first of these moves that no earlier game is known to have played. The arguments are
+    /// those of [`WantedMoves::add`].
+    pub fn first_new(&self, game: AskedGame, mut before: State, words: &[MoveWord]) -> Option<usize> {
+        words.iter().position(|&word| {
+            let wanted = self.moves.get(&move_key(&before, word));
+            before.play(word);
+            wanted.is_some_and(|wanted| wanted.first_game.load(Relaxed) == game)
+        })
     }
 
     /// Removes each move that some game of the corpus played before the asked games did.
     pub fn remove_known(&mut self, corpus: &Corpus) -> Result<()> {
         let morsels = corpus.morsels();
         let (mut unread, mut stage_len) = (&morsels[..], rayon::current_num_threads());
+        let mut boards = BoardSet::new(self.boards(), self.fewest_pieces);
         while !unread.is_empty() {
             let date_of = |wanted: &WantedMove| self.orders[wanted.first_game.load(Relaxed) as usize].date;
             let Some(latest) = self.moves.values().map(date_of).max() else { break };
-            let boards = BoardSet::new(self.moves.values().map(|wanted| wanted.board), self.fewest_pieces);
             let (stage, later) = unread.split_at(stage_len.min(unread.len()));
             stage.par_iter().with_max_len(1).try_for_each(|&morsel| {
                 check_cancelled()?;
                 self.mark_known(&corpus.morsel(morsel)?, &boards, latest)
             })?;
             self.moves.retain(|_, wanted| *wanted.first_game.get_mut() != KNOWN);
+            boards.narrow_to(self.boards());
             (unread, stage_len) = (later, stage_len * STAGE_GROWTH);
         }
         Ok(())
+    }
+
+    fn boards(&self) -> impl Iterator<Item = BoardHash> + Clone {
+        self.moves.values().map(|wanted| wanted.board)
     }
 
     /// Marks the moves that a game of this morsel played first. No game after the date `latest` can have done so.

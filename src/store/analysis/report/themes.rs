@@ -5,10 +5,10 @@
 //! sample had it. The answer is that of following every theme through every game, which takes several times as long.
 
 use plyscan_engine::bits::Bits;
-use plyscan_engine::chess::{Keyword, MoveWord, Ply, Sidecars};
+use plyscan_engine::chess::{Keyword, MoveWord, Phase, Ply, Sidecars, State};
 use plyscan_engine::cpu::VectorLevel;
 use plyscan_engine::kernel::{Boards, Evaluator, Program};
-use plyscan_engine::language::{Expr, Library, Query, TimeOp, Topic};
+use plyscan_engine::language::{BoardTest, Expr, Library, Query, Set, Subtree, TimeOp, Topic};
 use shakmaty::Color;
 
 use crate::Result;
@@ -28,7 +28,7 @@ pub struct Theme {
     pub owner: Option<Color>,
 }
 
-/// Finds all pawn structures and endings of the library, each of which a single board decides.
+/// Finds all pawn structures and endings of the library, each of which depends only on where the pieces stand.
 pub struct ThemeFinder {
     /// The themes in the order of the library. One that takes a side is listed for White, and then for Black.
     pub themes: Vec<Theme>,
@@ -51,7 +51,7 @@ impl ThemeFinder {
                 }
             }
         }
-        debug_assert!(conditions.iter().all(Expr::fits_a_board));
+        debug_assert!(conditions.iter().all(reads_only_pieces));
         let on_boards = Program::plain(&conditions);
         // The tables that views need would take longer to build than they save on so few games.
         let options = ScanOptions { skip: false, ..ScanOptions::default() };
@@ -83,45 +83,69 @@ impl ThemeFinder {
     /// Returns, for each theme, those of `games` in which it holds on a board of the sample.
     fn candidates(&self, morsel: &Morsel, games: &Bits) -> Result<Vec<Bits>> {
         let mut by_theme = vec![Bits::zeros(morsel.len()); self.themes.len()];
-        let mut evaluator = Evaluator::new(&self.on_boards, VectorLevel::best());
-        let mut test = |sample: &mut Sample| {
-            for (holds, games) in
-                evaluator.run(&mut Boards::new(&sample.plies), &[]).iter().zip(&mut by_theme)
-            {
-                holds.iter().for_each(|row| games.set(sample.games[row], true));
-            }
-            sample.plies.clear();
-            sample.games.clear();
-        };
+        // The boards of one phase are alike, so whole blocks of them fail the same condition of a theme.
+        let mut by_phase: Vec<Sample<'_>> = Phase::ALL.iter().map(|_| Sample::new(&self.on_boards)).collect();
         let morsel_moves = morsel.moves(Sidecars::NONE)?;
-        let (mut reader, mut sample) = (morsel_moves.reader(games), Sample::default());
+        let mut reader = morsel_moves.reader(games);
         while let Some((index, game_moves)) = reader.next()? {
-            let mut state = *game_moves.start;
-            sample.plies.push(Ply { state, last_move: MoveWord::NONE, phase: game_moves.phases.at(0) });
-            for (number, words) in (1..).zip(game_moves.words.as_chunks::<MIN_PLIES>().0) {
-                words.iter().for_each(|&word| state.play(word));
-                let phase = game_moves.phases.at(number * MIN_PLIES);
-                sample.plies.push(Ply { state, last_move: words[MIN_PLIES - 1], phase });
-            }
-            sample.games.resize(sample.plies.len(), index);
-            if sample.plies.len() >= Boards::AT_A_TIME {
-                check_cancelled()?;
-                test(&mut sample);
+            let (mut planes, mut played) = (game_moves.start.planes, 0);
+            for ply in (MIN_PLIES - 1..game_moves.positions()).step_by(MIN_PLIES) {
+                game_moves.words[played..ply].iter().for_each(|word| planes ^= *word.delta());
+                played = ply;
+                let (state, phase) = (State { planes, ..State::INITIAL }, game_moves.phases.at(ply));
+                let sample = &mut by_phase[phase.index()];
+                sample.plies.push(Ply { state, last_move: MoveWord::NONE, phase });
+                sample.games.push(index);
+                if sample.plies.len() == Boards::AT_A_TIME {
+                    check_cancelled()?;
+                    sample.test(&mut by_theme);
+                }
             }
         }
-        if !sample.plies.is_empty() {
-            test(&mut sample);
+        for sample in by_phase.iter_mut().filter(|sample| !sample.plies.is_empty()) {
+            sample.test(&mut by_theme);
         }
         Ok(by_theme)
     }
 }
 
-/// The boards that wait to be tested.
-#[derive(Default)]
-struct Sample {
+fn reads_only_pieces(condition: &Expr) -> bool {
+    let reads_more = |tree: Subtree<'_>| {
+        matches!(
+            tree,
+            Subtree::Condition(Expr::Fact(_) | Expr::Board(BoardTest::Move(_) | BoardTest::Legal(_)))
+                | Subtree::Set(Set::Moved(_) | Set::Origin | Set::LegalFrom)
+        )
+    };
+    condition.fits_a_board() && !Subtree::Condition(condition).has(&reads_more)
+}
+
+/// Some boards that wait to be tested.
+struct Sample<'p> {
+    evaluator: Evaluator<'p>,
+    /// The boards, of which only the pieces are filled in.
     plies: Vec<Ply>,
-    /// For each ply, this holds the index of its game in the morsel.
+    /// For each board, this holds the index of its game in the morsel.
     games: Vec<usize>,
+}
+
+impl<'p> Sample<'p> {
+    fn new(program: &'p Program) -> Sample<'p> {
+        Sample {
+            evaluator: Evaluator::new(program, VectorLevel::best()),
+            plies: Vec::new(),
+            games: Vec::new(),
+        }
+    }
+
+    /// Adds the game of each board to the games of the themes that hold on it, and empties the sample.
+    fn test(&mut self, by_theme: &mut [Bits]) {
+        for (holds, games) in self.evaluator.run(&mut Boards::new(&self.plies), &[]).iter().zip(by_theme) {
+            holds.iter().for_each(|row| games.set(self.games[row], true));
+        }
+        self.plies.clear();
+        self.games.clear();
+    }
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::RecordBatch;
 use foldhash::HashMap;
-use plyscan_engine::chess::{FoundSpellings, NameQuery, Sidecar};
+use plyscan_engine::chess::{FoundSpellings, NameQuery, People, Sidecar};
 
 use crate::columns::batches_or_error;
 use crate::corpus::storage::files::{Folder, Storage};
@@ -51,6 +51,8 @@ struct OpenCorpus {
     lock: Option<ReaderLock>,
     /// The spellings that were found for the most recently requested player names.
     spellings: Mutex<HashMap<NameQuery, Arc<FoundSpellings>>>,
+    /// The name whose namesakes were last requested, and those people. One request asks for them several times.
+    namesakes: Mutex<Option<(NameQuery, Arc<People>)>>,
 }
 
 #[derive(Debug)]
@@ -103,7 +105,8 @@ impl Corpus {
         lock: Option<ReaderLock>,
     ) -> Corpus {
         let segments = Mutex::new(OpenSegments { by_index, opened: VecDeque::new() });
-        Corpus(Arc::new(OpenCorpus { storage, manifest, segments, lock, spellings: Mutex::default() }))
+        let (spellings, namesakes) = Default::default();
+        Corpus(Arc::new(OpenCorpus { storage, manifest, segments, lock, spellings, namesakes }))
     }
 
     /// Returns the spellings that a name finds, and calls `find` only if the name is new. Other
@@ -123,6 +126,23 @@ impl Corpus {
         let found = Arc::new(find()?);
         cache.insert(query.clone(), found.clone());
         Ok(found)
+    }
+
+    /// Returns the people whom a name concerns, and calls `find` unless the name is the one that was last asked for.
+    pub(crate) fn cached_namesakes(
+        &self,
+        query: &NameQuery,
+        find: impl FnOnce() -> Result<People>,
+    ) -> Result<Arc<People>> {
+        let last = || self.0.namesakes.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((last_query, people)) = &*last()
+            && last_query == query
+        {
+            return Ok(people.clone());
+        }
+        let people = Arc::new(find()?);
+        *last() = Some((query.clone(), people.clone()));
+        Ok(people)
     }
 
     /// Returns the path of the corpus's folder, as it was given.

@@ -202,4 +202,17 @@ impl<'a> Players<'a> {
             .map(Some)
             .map_err(|_| self.file.damaged("a name is not UTF-8"))
     }
+
+    /// Calls `visit` with each id that has a name, and that name. It verifies the text of all names at once.
+    pub fn for_each_name(&self, mut visit: impl FnMut(usize, &'a str)) -> Result<()> {
+        let not_text = || self.file.damaged("a name is not UTF-8");
+        let (offset, len) = (4 * self.id_count(), self.ends.last().map_or(0, |&end| end as usize));
+        let text = str::from_utf8(self.file.bytes(offset..offset + len)?).map_err(|_| not_text())?;
+        let mut start = 0;
+        for (id, &end) in (1..).zip(self.ends) {
+            visit(id, text.get(start..end as usize).ok_or_else(not_text)?);
+            start = end as usize;
+        }
+        Ok(())
+    }
 }
