@@ -12,10 +12,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 use plyscan_engine::bits::Bits;
-use plyscan_engine::chess::{Date, HeaderField, MoveWord, PlayOrder, Sidecars, State};
+use plyscan_engine::chess::{Date, GameMoves, HeaderField, MoveWord, PlayOrder, Sidecars, State};
 use rayon::prelude::*;
 
-use super::board_set::{BoardHash, BoardSet};
+use super::prefilter::{HashedMove, Prefilter};
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::corpus::{Corpus, Morsel};
@@ -67,7 +67,7 @@ fn move_key(before: &State, word: MoveWord) -> MoveKey {
 }
 
 struct WantedMove {
-    board: BoardHash,
+    hashed: HashedMove,
     /// The earliest asked game that plays the move in this round, or [`KNOWN`].
     first_game: AtomicU32,
 }
@@ -91,8 +91,8 @@ impl<'a> WantedMoves<'a> {
     /// Adds some moves of a game, which it plays in turn from the position `before`.
     pub fn add(&mut self, game: AskedGame, mut before: State, words: &[MoveWord]) {
         let start = before.planes;
-        for (&word, board) in words.iter().zip(BoardHash::beside_moves(&start, words)) {
-            let new = WantedMove { board, first_game: AtomicU32::new(game) };
+        for (&word, hashed) in words.iter().zip(HashedMove::along(&start, words)) {
+            let new = WantedMove { hashed, first_game: AtomicU32::new(game) };
             let first_game = self.moves.entry(move_key(&before, word)).or_insert(new).first_game.get_mut();
             if self.orders[game as usize] < self.orders[*first_game as usize] {
                 *first_game = game;
@@ -116,38 +116,42 @@ impl<'a> WantedMoves<'a> {
     pub fn remove_known(&mut self, corpus: &Corpus) -> Result<()> {
         let morsels = corpus.morsels();
         let (mut unread, mut stage_len) = (&morsels[..], rayon::current_num_threads());
-        let mut boards = BoardSet::new(self.boards(), self.fewest_pieces);
         while !unread.is_empty() {
             let date_of = |wanted: &WantedMove| self.orders[wanted.first_game.load(Relaxed) as usize].date;
             let Some(latest) = self.moves.values().map(date_of).max() else { break };
+            let filter = self.filter();
             let (stage, later) = unread.split_at(stage_len.min(unread.len()));
             stage.par_iter().with_max_len(1).try_for_each(|&morsel| {
                 check_cancelled()?;
-                self.mark_known(&corpus.morsel(morsel)?, &boards, latest)
+                self.mark_known(&corpus.morsel(morsel)?, &filter, latest)
             })?;
             self.moves.retain(|_, wanted| *wanted.first_game.get_mut() != KNOWN);
-            boards.narrow_to(self.boards());
             (unread, stage_len) = (later, stage_len * STAGE_GROWTH);
         }
         Ok(())
     }
 
-    fn boards(&self) -> impl Iterator<Item = BoardHash> + Clone {
-        self.moves.values().map(|wanted| wanted.board)
+    fn filter(&self) -> Prefilter {
+        let moves: Vec<HashedMove> = self.moves.values().map(|wanted| wanted.hashed).collect();
+        Prefilter::new(&moves, self.fewest_pieces)
     }
 
     /// Marks the moves that a game of this morsel played first. No game after the date `latest` can have done so.
-    fn mark_known(&self, morsel: &Morsel, boards: &BoardSet, latest: Date) -> Result<()> {
+    fn mark_known(&self, morsel: &Morsel, filter: &Prefilter, latest: Date) -> Result<()> {
         let (morsel_moves, date) = (morsel.moves(Sidecars::NONE)?, dates(morsel)?);
         let mut games = Bits::ones(morsel.len());
         games.retain(|index| date(index) <= latest);
         // Times and rounds are slow to read, so they are read only for the games whose dates decide nothing.
         let mut on_same_day: Vec<(usize, &WantedMove)> = Vec::new();
         let (mut reader, mut found) = (morsel_moves.reader(&games), Vec::new());
-        while let Some((index, game_moves)) = reader.next()? {
-            boards.find_moves(&game_moves, &mut found);
+        while let Some((index, GameMoves { start, words, .. })) = reader.next()? {
+            filter.find(start, words, &mut found);
+            if found.is_empty() {
+                continue;
+            }
+            let game_moves = morsel_moves.get(index)?;
             for (&ply, before) in found.iter().zip(game_moves.states_at(found.iter().copied())) {
-                let Some(wanted) = self.moves.get(&move_key(&before, game_moves.words[ply])) else {
+                let Some(wanted) = self.moves.get(&move_key(&before, words[ply])) else {
                     continue;
                 };
                 match self.first_order(wanted) {
