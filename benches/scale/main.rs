@@ -5,8 +5,9 @@
 //! ```
 //!
 //! The peers run on the file as it is. With GAMES, the file is also repeated to that many games and
-//! to a tenth of them. A match count that differs from a peer's ends the run.
+//! to a tenth of them. An answer that differs from a peer's ends the run.
 
+mod aggregates;
 #[path = "../shared/baseline.rs"]
 mod baseline;
 mod peers;
@@ -38,6 +39,7 @@ fn main() {
     let corpus = compiling(&pgn, &peers);
     searching(&corpus, &pgn, &peers);
     move_columns(&corpus);
+    aggregates::compare(&corpus, folder.path());
     themes::compare(&corpus, &pgn);
     if let Some(games) = arguments.get(1) {
         repeated::run(&pgn, &corpus, games.parse().expect("GAMES is a number"));

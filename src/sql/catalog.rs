@@ -30,6 +30,8 @@ pub struct TableSource {
     pub query: Option<String>,
     /// The parsed query, as a condition that each row must pass.
     pub filter: Expr,
+    /// Whether one row may stand for several equal ones. The table then has one more column, with their count.
+    pub is_tallied: bool,
 }
 
 impl TableSource {
@@ -40,6 +42,17 @@ impl TableSource {
             (Some(query), TableKind::Games) => query.to_game_expr(),
             (Some(query), TableKind::Plies) => query.into_ply_expr(),
         };
-        Ok(TableSource { catalog: catalog.clone(), kind, query: query.map(str::to_owned), filter })
+        Ok(TableSource {
+            catalog: catalog.clone(),
+            kind,
+            query: query.map(str::to_owned),
+            filter,
+            is_tallied: false,
+        })
+    }
+
+    #[must_use]
+    pub fn tallied(self, is_tallied: bool) -> TableSource {
+        TableSource { is_tallied, ..self }
     }
 }

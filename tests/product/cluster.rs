@@ -122,6 +122,8 @@ fn a_cluster_gives_the_rows_of_the_embedded_engine() {
         "SELECT g.eco, count(*), round(max(pop(p.board, 'white')), 6) FROM plies p JOIN games g USING (game_id) WHERE g.white_elo > 2600 AND in_check(p.board) GROUP BY 1 ORDER BY 1",
         "SELECT eco, sum(white_elo * black_elo), sum(-year), sum(result = '1-0'), round(avg(result = '1-0'), 6) FROM games WHERE abs(white_elo - black_elo) > 50 GROUP BY 1 ORDER BY 1",
         "SELECT sum(popcount(~white_pawns & ~255)), max(white_king >> ply % 64) FROM plies WHERE black_pawns ^ 0xFF > 0",
+        "SELECT piece, count(*), avg(mover_elo), count(DISTINCT game_id) FROM plies GROUP BY 1 ORDER BY 1",
+        "SELECT DISTINCT phase, captured FROM plies ORDER BY 1, 2",
         "SELECT max(year), min(white_elo), max(ply_count / 2) FROM games",
         "SELECT count(*), sum(ply) FROM read_plies('stored') WHERE passed_pawn(board, 'white')",
         "SELECT count(*), sum(ply) FROM read_plies('plies.parquet') WHERE passed_pawn(board, 'white')",

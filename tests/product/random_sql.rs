@@ -9,7 +9,11 @@ use rand::prelude::*;
 
 use crate::support::{SAMPLE, Sandbox};
 
-const STATEMENTS: u64 = 120;
+const STATEMENTS: u64 = 160;
+const RARE: &str =
+    "[FEN \"r3k2r/1P6/8/3pP3/8/8/8/1R2K2R w Kkq d6 0 9\"] 9. exd6 {[%eval 0.5][%clk 0:01:00]} O-O \
+    10. bxa8=N {[%eval #3][%clk 0:00:50]} Rxa8 {[%eval -2]} 11. O-O *
+    [Variant \"Chess960\"][FEN \"4k3/8/8/8/8/8/8/RK6 w A - 0 1\"] 1. O-O-O * 1. f3 e5 2. g4 Qh4# 0-1";
 const NUMBERS: [(&str, &[i32]); 6] = [
     ("game_id", &[0, 5, 8191, 8192, 8300, 8450]),
     ("white_elo", &[1500, 2400, 70000]),
@@ -39,6 +43,33 @@ const OF_PLIES: [&str; 7] = [
     "$.san = 'e4'",
     "$.clock < 55",
     "$.time_spent IS NULL",
+];
+
+/// Keys of `plies` by which a scan can tally its rows.
+const OF_MOVES: [&str; 16] = [
+    "san",
+    "uci",
+    "move",
+    "piece",
+    "captured",
+    "to_square",
+    "piece_origin",
+    "mover",
+    "mover_elo / 100",
+    "mover_name",
+    "phase",
+    "castling",
+    "en_passant",
+    "halfmove_clock",
+    "judgement",
+    "material_signature(board)",
+];
+const WINDOWS: [&str; 5] = [
+    "lag(san) OVER (PARTITION BY game_id ORDER BY ply)",
+    "lead(piece, 2, 'none') OVER (PARTITION BY game_id ORDER BY ply DESC)",
+    "sum(ply) OVER (PARTITION BY game_id, mover ORDER BY ply ROWS 1 PRECEDING)",
+    "rank() OVER (PARTITION BY game_id ORDER BY piece)",
+    "count(captured) OVER (PARTITION BY game_id)",
 ];
 
 struct Writer {
@@ -87,9 +118,20 @@ impl Writer {
         let order = self.pick(&["ASC NULLS FIRST", "ASC NULLS LAST", "DESC NULLS FIRST", "DESC NULLS LAST"]);
         let (join, sets) = (self.pick(&["", "LEFT", "RIGHT", "FULL"]), self.pick(&["ROLLUP", "CUBE"]));
         let not = self.pick(&["", "NOT"]);
+        let of_plies = self.test("g", "plies");
         let [flag, other_flag] = [(); 2].map(|()| self.test("t", table));
         let of_move = if table == "plies" { self.pick(&["san", "t.uci"]) } else { "site" };
+        let [first, second] =
+            [(); 2].map(|()| if table == "plies" { self.pick(&OF_MOVES) } else { self.pick(&TEXTS).0 });
+        let window = self.pick(&WINDOWS);
         let statements = [
+            format!(
+                "SELECT {first} AS x, {second} AS y, count(*), sum({a}), avg({b}), count(DISTINCT {b}), \
+                 count({a}) FILTER (WHERE {flag}) FROM {{{table}}} t GROUP BY 1, 2"
+            ),
+            format!("SELECT {first}, count(DISTINCT {a}) {rows} GROUP BY 1"),
+            format!("SELECT count({first}), avg({a}) FILTER (WHERE {flag}), sum({b}) {rows}"),
+            format!("SELECT game_id, ply, {window} FROM {{plies}} g WHERE {of_plies}"),
             format!("SELECT {key}, {of_move}, count(*), min({of_move}) {rows} GROUP BY 1, 2"),
             format!("SELECT count(*), sum(game_id) {rows}"),
             format!("SELECT max({a}), min({b}), max({b} / 2), min(game_id) AS id {rows}"),
@@ -155,6 +197,17 @@ fn sorted_rows(session: &Session, sql: &str) -> Vec<Vec<String>> {
     rows
 }
 
+fn copy_tables(session: &Session) {
+    for table in ["games", "plies"] {
+        sorted_rows(session, &format!("CREATE TABLE {table}_copy AS SELECT * EXCLUDE tags FROM {table}"));
+    }
+}
+
+/// Puts the tables whose names end in `suffix` in the place of `{games}` and `{plies}`.
+fn on_tables(sql: &str, suffix: &str) -> String {
+    sql.replace("{games}", &format!("games{suffix}")).replace("{plies}", &format!("plies{suffix}"))
+}
+
 #[test]
 fn our_tables_answer_as_their_copies_do() {
     let (sandbox, mut rng) = (Sandbox::new(), StdRng::seed_from_u64(0));
@@ -168,15 +221,12 @@ fn our_tables_answer_as_their_copies_do() {
         options.threads = NonZeroUsize::new(threads);
         Session::new(&corpus, &options).unwrap()
     });
-    let copy = |table| format!("CREATE TABLE {table}_copy AS SELECT * EXCLUDE tags FROM {table}");
-    sorted_rows(&sessions[0], &format!("{}; {}", copy("games"), copy("plies")));
+    copy_tables(&sessions[0]);
     let count = std::env::var("PLYSCAN_RANDOM_SQL").map_or(STATEMENTS, |count| count.parse().unwrap());
     for seed in 0..count {
         let sql = Writer { rng: StdRng::seed_from_u64(seed), table: ["games", "plies"][seed as usize % 2] }
             .statement();
-        let on = |suffix: &str| {
-            sql.replace("{games}", &format!("games{suffix}")).replace("{plies}", &format!("plies{suffix}"))
-        };
+        let on = |suffix: &str| on_tables(&sql, suffix);
         let expected = sorted_rows(&sessions[0], &on("_copy"));
         for session in &sessions {
             assert_eq!(sorted_rows(session, &on("")), expected, "seed {seed}: {}", on(""));
@@ -184,15 +234,97 @@ fn our_tables_answer_as_their_copies_do() {
     }
 }
 
+/// Checks that `{plies}` and `{games}` answer as their copies do, and whether the plan has `operator`.
+fn check_shortcut(session: &Session, sql: &str, operator: &str, is_expected: bool) {
+    let [ours, copies] = ["", "_copy"].map(|suffix| on_tables(sql, suffix));
+    assert_eq!(sorted_rows(session, &ours), sorted_rows(session, &copies), "{ours}");
+    let columns = |sql: &str| {
+        let schema = session.sql(sql).unwrap().schema();
+        schema
+            .fields()
+            .iter()
+            .map(|field| (field.name().clone(), field.data_type().clone(), field.is_nullable()))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(columns(&ours), columns(&copies), "{ours}");
+    let plan = sorted_rows(session, &format!("EXPLAIN {ours}")).concat().concat();
+    assert_eq!(plan.contains(operator), is_expected, "{plan}");
+}
+
+/// Opens a session on two segments of real and rare games, with a copy of each table.
+fn session_with_copies(sandbox: &Sandbox) -> Session {
+    sandbox.write("rare.pgn", RARE);
+    for file in [SAMPLE, "rare.pgn"] {
+        sandbox.ok(&["compile", file, "-o", "c", "--append", "--lean"]);
+    }
+    let mut options = SessionOptions::default();
+    options.threads = NonZeroUsize::new(2);
+    let session = Session::new(&Corpus::open(sandbox.path("c")).unwrap(), &options).unwrap();
+    copy_tables(&session);
+    session
+}
+
+#[test]
+fn a_tally_changes_no_aggregate() {
+    let sandbox = Sandbox::new();
+    let session = session_with_copies(&sandbox);
+    let check = |sql: &str, is_tallied| check_shortcut(&session, sql, "tallied", is_tallied);
+    for key in OF_MOVES.into_iter().chain(["ply", "move_number", "side_to_move", "year", "date", "event"]) {
+        check(&format!("SELECT {key} AS k, count(*) FROM {{plies}} t GROUP BY 1"), true);
+    }
+    let tallied = [
+        // These keys are too long to be packed, and so many that the tally gives up.
+        "SELECT count(*), sum(n * n) FROM (SELECT count(*) AS n FROM {plies} t \
+         GROUP BY san, castling, material_diff(board), move_number, halfmove_clock, date, mover_name, game_id)",
+        "SELECT phase, count(DISTINCT game_id) FROM {plies} t GROUP BY 1",
+        "SELECT DISTINCT piece, captured FROM {plies} t WHERE in_check(board)",
+        "SELECT piece, mover, grouping(piece), count(captured), avg(mover_elo) FROM {plies} t GROUP BY CUBE(1, 2)",
+        "SELECT count(*), count(san), sum(ply), avg(ply), max(san) FROM {plies} t WHERE year = 1000",
+        "SELECT piece, count(*) FILTER (WHERE ply > 150), sum(CASE WHEN captured = 'queen' THEN 1 ELSE 0 END), \
+         avg(phase = 'endgame'), sum(DISTINCT ply) FROM {plies} t GROUP BY 1 HAVING piece <> 'rook'",
+        "SELECT material_diff(b), count(*) FROM (SELECT board AS b FROM {plies} WHERE ply % 3 = 0) t GROUP BY 1",
+        "SELECT white, result, count(*), avg(black_elo) FROM {games} t GROUP BY 1, 2",
+    ];
+    let plain = [
+        "SELECT piece_at(board, 'e4'), material_diff(board), count(*) FROM {plies} t GROUP BY 1, 2",
+        "SELECT count(DISTINCT b) FROM (SELECT board AS b FROM {plies} WHERE ply < 9) t",
+        "SELECT piece, count(*) FROM {plies} t WHERE random() < 2 GROUP BY 1",
+        "SELECT piece, median(ply), count(*) FROM {plies} t GROUP BY 1",
+        "SELECT sum(ply * 0.5::DOUBLE), sum(ply * 10000000000) FROM {plies} t",
+        "SELECT sum(plyscan_count), count(*) FROM (SELECT ply / 2 AS plyscan_count FROM {plies}) t",
+    ];
+    tallied.into_iter().for_each(|sql| check(sql, true));
+    plain.into_iter().for_each(|sql| check(sql, false));
+}
+
+#[test]
+fn a_window_by_game_needs_no_sort_of_the_table() {
+    let sandbox = Sandbox::new();
+    let session = session_with_copies(&sandbox);
+    let check = |sql: &str, is_by_game| check_shortcut(&session, sql, "GameWindowExec", is_by_game);
+    let all = WINDOWS.join(", ");
+    check(&format!("SELECT game_id, ply, {all} FROM {{plies}} t WHERE game_id % 5 = 0"), true);
+    check(
+        "SELECT ply, lag(ply + 1) OVER (PARTITION BY id ORDER BY ply) FROM (SELECT ply, game_id AS id FROM {plies} WHERE piece <> 'pawn') t",
+        true,
+    );
+    check(
+        "SELECT game_id, ply, row_number() OVER (PARTITION BY game_id ORDER BY ply) AS n FROM {plies} t ORDER BY n DESC, 1 LIMIT 5",
+        true,
+    );
+    check(
+        "SELECT count(*), sum(n) FROM (SELECT game_id, count(*) OVER (PARTITION BY game_id) AS n FROM {plies}) t JOIN {games} g USING (game_id) WHERE g.result = '1-0'",
+        true,
+    );
+    check("SELECT sum(n) FROM (SELECT count(*) OVER (PARTITION BY game_id / 2) AS n FROM {plies}) t", false);
+}
+
 #[test]
 fn filters_that_narrow_the_scan_keep_every_row() {
     let sandbox = Sandbox::new();
-    let rare = "[FEN \"r3k2r/1P6/8/3pP3/8/8/8/1R2K2R w Kkq d6 0 9\"] 9. exd6 {[%eval 0.5][%clk 0:01:00]} O-O \
-                10. bxa8=N {[%eval #3][%clk 0:00:50]} Rxa8 {[%eval -2]} 11. O-O *
-                [Variant \"Chess960\"][FEN \"4k3/8/8/8/8/8/8/RK6 w A - 0 1\"] 1. O-O-O * 1. f3 e5 2. g4 Qh4# 0-1";
     let sample = std::fs::read_to_string(SAMPLE).unwrap();
     let first_games: String = sample.split_inclusive("\n\n[").take(30).collect();
-    sandbox.write("games.pgn", format!("{}\n{rare}", first_games.trim_end_matches('[')));
+    sandbox.write("games.pgn", format!("{}\n{RARE}", first_games.trim_end_matches('[')));
     sandbox.ok(&["compile", "games.pgn", "-o", "c", "--lean"]);
     let session =
         Session::new(&Corpus::open(sandbox.path("c")).unwrap(), &SessionOptions::default()).unwrap();

@@ -42,6 +42,7 @@ pub struct Codec {
 struct EncodedScan {
     kind: TableKind,
     query: Option<String>,
+    is_tallied: bool,
     projection: Vec<usize>,
     /// The filters as logical expressions, in DataFusion's encoding.
     filters: Vec<Vec<u8>>,
@@ -67,9 +68,10 @@ impl LogicalExtensionCodec for Codec {
         if !catalogs::is_ours(bytes) {
             return self.logical.try_decode_table_provider(bytes, name, schema, context);
         }
-        let (opened, (kind, query)) =
-            self.catalogs.decode::<(TableKind, Option<String>)>(bytes).map_err(into_datafusion)?;
-        CorpusTable::open(&opened.catalog, kind, query.as_deref())
+        let (opened, (kind, query, is_tallied)) =
+            self.catalogs.decode::<(TableKind, Option<String>, bool)>(bytes).map_err(into_datafusion)?;
+        let source = TableSource::new(&opened.catalog, kind, query.as_deref()).map_err(into_datafusion)?;
+        Ok(CorpusTable::from_source(source.tallied(is_tallied)))
     }
 
     fn try_encode_table_provider(
@@ -80,7 +82,8 @@ impl LogicalExtensionCodec for Codec {
     ) -> Result<()> {
         match CorpusTable::source_of(&*provider) {
             Some(source) => {
-                catalogs::encode(&source.catalog, (source.kind, &source.query), out).map_err(into_datafusion)
+                catalogs::encode(&source.catalog, (source.kind, &source.query, source.is_tallied), out)
+                    .map_err(into_datafusion)
             }
             None => self.logical.try_encode_table_provider(name, provider, out),
         }
@@ -123,7 +126,7 @@ impl PhysicalExtensionCodec for Codec {
             return self.physical.try_decode(bytes, inputs, context, converter);
         }
         let [morsels] = inputs else { return internal_err!("the scan lacks its morsels") };
-        let (opened, EncodedScan { kind, query, projection, filters, limit }) =
+        let (opened, EncodedScan { kind, query, is_tallied, projection, filters, limit }) =
             self.catalogs.decode(bytes).map_err(into_datafusion)?;
         let functions = opened.state.task_ctx();
         let filters = filters
@@ -131,7 +134,7 @@ impl PhysicalExtensionCodec for Codec {
             .map(|bytes| SqlExpr::from_bytes_with_ctx(bytes, &functions))
             .collect::<Result<_>>()?;
         let source = TableSource::new(&opened.catalog, kind, query.as_deref()).map_err(into_datafusion)?;
-        let request = ScanRequest { source, projection, filters, limit };
+        let request = ScanRequest { source: source.tallied(is_tallied), projection, filters, limit };
         // The input already holds the morsels that the cluster has assigned to this task.
         Ok(Arc::new(ScanExec::new(request, &opened.state)?.over(morsels.clone())))
     }
@@ -150,6 +153,7 @@ impl PhysicalExtensionCodec for Codec {
         let scan = EncodedScan {
             kind: source.kind,
             query: source.query.clone(),
+            is_tallied: source.is_tallied,
             projection: projection.clone(),
             filters,
             limit: *limit,

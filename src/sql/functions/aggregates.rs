@@ -23,11 +23,11 @@ use datafusion::logical_expr::{
 use super::exact_sum::{ExactSum, SlidingDistinctSum, WIDE_INTEGER, interval_accumulator, wide_type};
 
 pub fn aggregates() -> [Arc<AggregateUDF>; 2] {
-    [
-        Aggregate::new(sum_udaf(), logical_int64(), NativeType::Int64),
-        Aggregate::new(avg_udaf(), logical_float64(), NativeType::Float64),
-    ]
-    .map(|function| Arc::new(function.into()))
+    [sum(), Arc::new(Aggregate::new(avg_udaf(), logical_float64(), NativeType::Float64).into())]
+}
+
+pub fn sum() -> Arc<AggregateUDF> {
+    Arc::new(Aggregate::new(sum_udaf(), logical_int64(), NativeType::Int64).into())
 }
 
 /// A wrapper around `standard`, which is DataFusion's own `sum` or `avg`.

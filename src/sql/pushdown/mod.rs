@@ -45,7 +45,7 @@ pub fn classify(filter: &SqlExpr, kind: TableKind) -> Pushed {
 }
 
 /// Whether an expression needs more than the row: a subquery, a row of an outer query or a parameter.
-fn reaches_out(expr: &SqlExpr) -> bool {
+pub fn reaches_out(expr: &SqlExpr) -> bool {
     use SqlExpr::{Exists, InSubquery, OuterReferenceColumn, Placeholder, ScalarSubquery, SetComparison};
     let is_subquery = matches!(expr, ScalarSubquery(_) | Exists(_) | InSubquery(_) | SetComparison(_));
     is_subquery || matches!(expr, OuterReferenceColumn(..) | Placeholder(_))

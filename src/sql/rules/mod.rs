@@ -2,17 +2,20 @@
 //! others save work.
 //!
 //! [`add`] installs them in order. `NumberPlanner` sees expressions as they are first planned, the check of dates runs
-//! before type coercion, most other rules run after it, and `SharedReplay` runs in the optimiser. A rule that depends
-//! on whether NULL counts as false learns that from its `NullContext`.
+//! before type coercion, and most other rules run after it. `SharedReplay` and `TalliedScans` run in the optimiser, and
+//! `GameWindows` on the physical plan. A rule that depends on whether NULL counts as false learns that from its
+//! `NullContext`.
 
 mod context;
 mod counted_sets;
 mod dates;
+mod game_windows;
 mod overflow;
 mod shared_replay;
 mod shortcuts;
 pub mod simplifier_workarounds;
 mod subqueries;
+mod tallied_scans;
 mod written_numbers;
 
 use std::sync::Arc;
@@ -23,9 +26,12 @@ use datafusion::error::Result;
 use datafusion::execution::SessionStateBuilder;
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::optimizer::{Analyzer, AnalyzerRule};
+use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
 
 use self::context::rewrite_conditions;
+use self::game_windows::GameWindows;
 use self::shared_replay::SharedReplay;
+use self::tallied_scans::TalliedScans;
 use self::written_numbers::NumberPlanner;
 
 pub fn add(mut builder: SessionStateBuilder) -> SessionStateBuilder {
@@ -33,7 +39,13 @@ pub fn add(mut builder: SessionStateBuilder) -> SessionStateBuilder {
     let mut analyzer_rules = Analyzer::new().rules;
     analyzer_rules.insert(0, Arc::new(Rule { name: "plyscan_date_check", apply: dates::check }));
     analyzer_rules.push(Arc::new(Rule { name: "plyscan_rewrites", apply: rewrite }));
-    builder.with_analyzer_rules(analyzer_rules).with_optimizer_rule(Arc::new(SharedReplay))
+    let mut physical_rules = PhysicalOptimizer::new().rules;
+    physical_rules.insert(0, Arc::new(GameWindows));
+    builder
+        .with_analyzer_rules(analyzer_rules)
+        .with_optimizer_rule(Arc::new(SharedReplay))
+        .with_optimizer_rule(Arc::new(TalliedScans))
+        .with_physical_optimizer_rules(physical_rules)
 }
 
 /// Applies plyscan's rewrites to each node of a plan. It runs once the types are settled, and before any optimisation.

@@ -100,13 +100,18 @@ fn constant(expr: &SqlExpr) -> Option<i64> {
 }
 
 /// Returns a number n such that the exact value of this integer expression lies between -2^n and 2^n.
-fn magnitude_bits(expr: &SqlExpr, schema: &DFSchema) -> Result<u32> {
+pub fn magnitude_bits(expr: &SqlExpr, schema: &DFSchema) -> Result<u32> {
     if let Some(value) = constant(expr) {
         return Ok(u64::BITS - value.unsigned_abs().leading_zeros());
     }
     let bits = |operand: &SqlExpr| magnitude_bits(operand, schema);
     match expr {
         SqlExpr::Cast(cast) if cast.expr.get_type(schema)?.is_integer() => bits(&cast.expr),
+        SqlExpr::Cast(cast) if cast.expr.get_type(schema)? == DataType::Boolean => Ok(1),
+        SqlExpr::Case(case) => {
+            let mut results = case.when_then_expr.iter().map(|(_, result)| result).chain(&case.else_expr);
+            results.try_fold(0, |most, result| Ok(bits(result)?.max(most)))
+        }
         SqlExpr::BinaryExpr(BinaryExpr { left, op: Operator::Plus | Operator::Minus, right }) => {
             Ok(bits(left)?.max(bits(right)?) + 1)
         }

@@ -5,12 +5,13 @@
 
 use std::sync::Arc;
 
-use arrow::datatypes::SchemaRef;
+use arrow::datatypes::{Field, Schema, SchemaRef};
 use datafusion::catalog::TableProvider;
 use datafusion::error::Result;
 use datafusion::logical_expr::{Expr as SqlExpr, TableProviderFilterPushDown};
 use datafusion::physical_plan::ExecutionPlan;
 use plyscan_store::columns::{Column, TableKind};
+use plyscan_store::scan::count_field;
 
 use super::provider::{PlannedTable, Provider, ScanArguments};
 use super::scan_exec::{ScanExec, ScanRequest};
@@ -31,7 +32,15 @@ impl CorpusTable {
         query: Option<&str>,
     ) -> Result<Arc<dyn TableProvider>> {
         let source = TableSource::new(catalog, kind, query).map_err(into_datafusion)?;
-        Ok(Arc::new(Provider(CorpusTable { source, schema: Column::schema(&kind.columns()) })))
+        Ok(CorpusTable::from_source(source))
+    }
+
+    pub fn from_source(source: TableSource) -> Arc<dyn TableProvider> {
+        let mut fields: Vec<Field> = source.kind.columns().into_iter().map(Column::field).collect();
+        if source.is_tallied {
+            fields.push(count_field());
+        }
+        Arc::new(Provider(CorpusTable { source, schema: Arc::new(Schema::new(fields)) }))
     }
 
     /// Returns the rows that a table reads, or `None` if it is no [`CorpusTable`].

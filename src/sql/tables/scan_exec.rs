@@ -35,7 +35,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use plyscan_engine::language::Expr;
 use plyscan_store::columns::{BATCH_ROWS, Batches, Column, GameColumn, TableKind};
 use plyscan_store::corpus::MorselId;
-use plyscan_store::scan::{Stages, TableScan};
+use plyscan_store::scan::{EqualRows, Stages, TableScan};
 
 use crate::catalog::TableSource;
 use crate::errors::into_datafusion;
@@ -46,6 +46,7 @@ use crate::pushdown::{Pushed, classify, narrowing};
 #[derive(Debug)]
 pub struct ScanRequest {
     pub source: TableSource,
+    /// The indices of the columns to read. The count of a tallied table comes last, if it is read.
     pub projection: Vec<usize>,
     pub filters: Vec<SqlExpr>,
     pub limit: Option<usize>,
@@ -69,7 +70,7 @@ pub struct ScanExec {
 
 impl ScanExec {
     pub fn new(request: ScanRequest, state: &dyn Session) -> Result<ScanExec> {
-        let TableSource { catalog, kind, filter, .. } = &request.source;
+        let TableSource { catalog, kind, filter, is_tallied, .. } = &request.source;
         let all_columns = kind.columns();
         let table_schema = DFSchema::try_from(Column::schema(&all_columns))?;
         let (mut conjuncts, mut game_filters) = (vec![filter.clone()], Vec::new());
@@ -83,8 +84,14 @@ impl ScanExec {
             }
         }
         game_filters.sort_by_key(|filter| filter.reads_parquet());
-        let columns = request.projection.iter().map(|&index| all_columns[index]).collect();
-        let mut table = TableScan::new(&catalog.corpus, *kind, columns, Expr::and(conjuncts));
+        let (projection, equal_rows) = match request.projection.split_last() {
+            Some((&last, others)) if last == all_columns.len() => (others, EqualRows::Counted),
+            _ if *is_tallied => (&request.projection[..], EqualRows::Dropped),
+            _ => (&request.projection[..], EqualRows::Repeated),
+        };
+        let columns = projection.iter().map(|&index| all_columns[index]).collect();
+        let mut table =
+            TableScan::new(&catalog.corpus, *kind, columns, Expr::and(conjuncts)).with_equal_rows(equal_rows);
         for filter in &game_filters {
             table.scan.add_filter(filter.clone());
         }
@@ -236,8 +243,9 @@ impl ExecutionPlan for ScanExec {
         let conditions = filters.len() + usize::from(source.query.is_some());
         // This follows DataFusion's own guess that a condition keeps a fifth of the rows.
         let guess = (0..conditions).fold(all, |rows, _| rows.div_ceil(5)).min(limit.unwrap_or(usize::MAX));
+        let gives_all = conditions == 0 && limit.is_none() && !self.has_dynamic_filters && !source.is_tallied;
         let num_rows = match args.partition() {
-            None if conditions == 0 && limit.is_none() && !self.has_dynamic_filters => Precision::Exact(all),
+            None if gives_all => Precision::Exact(all),
             None => Precision::Inexact(guess),
             Some(_) => Precision::Inexact(guess / self.properties.partitioning.partition_count().max(1)),
         };
@@ -299,6 +307,7 @@ impl DisplayAs for ScanExec {
             ("2_skip_index", skip_index),
             ("3_replay", replayed.needs_replay().then(|| replayed.to_string())),
             ("kernel", kernel),
+            ("rows", self.request.source.is_tallied.then(|| "tallied".to_owned())),
             ("limit", self.request.limit.map(|limit| limit.to_string())),
         ];
         let mut facts = facts.into_iter().filter_map(|(name, value)| Some((name, value?)));

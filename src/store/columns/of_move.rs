@@ -210,6 +210,13 @@ impl MoveColumnBuilder {
         plies.start.saturating_sub(1)..plies.end - 1
     }
 
+    /// Takes the rows so far out of the builder of a text column, as indices into its categories. NULL has a greater
+    /// index than any category.
+    #[inline(always)]
+    pub fn drain_categories(&mut self) -> impl Iterator<Item = u8> {
+        self.categories.drain(..)
+    }
+
     pub fn finish(mut self) -> Result<ArrayRef> {
         Ok(match self.column.data_type() {
             DataType::Int32 => Arc::new(self.integers.finish()),

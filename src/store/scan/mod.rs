@@ -32,7 +32,8 @@ pub use run::found_games::FoundGames;
 pub use run::plies::{PlyFilter, PlyRange};
 pub use run::ply_matcher::{PlyMatcher, Trace};
 pub use tables::column_builder::ClockRules;
-pub use tables::table_scan::TableScan;
+pub use tables::table_scan::{COUNT_COLUMN, EqualRows, TableScan, count_field};
+pub use tables::tally::can_tally;
 
 #[cfg(test)]
 mod tests;

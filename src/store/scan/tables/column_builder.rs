@@ -2,6 +2,7 @@
 //!
 //! Each kind of column has its own builder, so that a query replays no more of a game than its columns need.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Float64Builder};
@@ -10,6 +11,7 @@ use plyscan_engine::pgn;
 
 use crate::Result;
 use crate::columns::{Column, MoveColumnBuilder, MoveTexts, PlyColumn, PlyRows, Texts, board};
+use crate::corpus::{Morsel, MorselMoves};
 use crate::scan::PlyRange;
 
 /// The data that the column `time_spent` needs of a game besides its moves and clocks.
@@ -60,24 +62,19 @@ impl ColumnBuilder {
     #[inline(always)]
     pub fn append(&mut self, rows: &mut PlyRows<'_>, ranges: &[PlyRange], clock_rules: ClockRules<'_>) {
         let (moves, first) = (rows.moves, rows.plies.start);
-        let plies = || ranges.iter().flat_map(|range| range.plies.clone());
         match self {
-            ColumnBuilder::Stored(column, keys) => {
-                let start = keys.len();
-                column.keys(rows, keys);
-                let mut end = start + ranges[0].plies.len();
-                for PlyRange { plies, .. } in &ranges[1..] {
-                    keys.copy_within(start + plies.start - first..start + plies.end - first, end);
-                    end += plies.len();
-                }
-                keys.truncate(end);
-            }
+            ColumnBuilder::Stored(column, keys) => append_keys(*column, rows, ranges, keys),
             ColumnBuilder::Move(builder) => {
                 builder.append(&moves, ranges.iter().map(|range| range.plies.clone()))
             }
-            ColumnBuilder::San(texts) => append_san(rows, ranges, texts),
+            ColumnBuilder::San(texts) => for_each_san(
+                rows,
+                ranges,
+                #[inline(always)]
+                |text| texts.push(text),
+            ),
             ColumnBuilder::Uci(texts) => {
-                for ply in plies() {
+                for ply in plies_of(ranges) {
                     texts.push(
                         moves.move_to(ply).parts().map(|parts| MoveText::uci(parts, moves.castling_mode)),
                     );
@@ -85,7 +82,7 @@ impl ColumnBuilder {
             }
             ColumnBuilder::TimeSpent(seconds) => {
                 let spent = clock_rules.seconds_spent(moves);
-                seconds.extend(plies().map(spent));
+                seconds.extend(plies_of(ranges).map(spent));
             }
             ColumnBuilder::Board(boards) => {
                 let (mut positions, mut next) = (moves.plies_in(rows.plies.clone()), first);
@@ -112,13 +109,44 @@ impl ColumnBuilder {
     }
 }
 
+/// Returns a reader of the morsel's moves, with all that these columns need beside them.
+pub fn moves_for<'a>(morsel: &'a Morsel, columns: &[Column]) -> Result<MorselMoves<'a>> {
+    let moves = morsel.moves(columns.iter().flat_map(|column| column.sidecars()).copied().collect())?;
+    if columns.contains(&Column::San) { moves.with_checks() } else { Ok(moves) }
+}
+
+/// Returns the plies from the start of a game's first range to the end of its last.
 #[inline(always)]
-fn append_san(rows: &mut PlyRows<'_>, ranges: &[PlyRange], texts: &mut MoveTexts) {
+pub fn span(ranges: &[PlyRange]) -> Range<usize> {
+    ranges[0].plies.start..ranges[ranges.len() - 1].plies.end
+}
+
+#[inline(always)]
+pub fn plies_of(ranges: &[PlyRange]) -> impl Iterator<Item = usize> {
+    ranges.iter().flat_map(|range| range.plies.clone())
+}
+
+/// Appends the keys of a stored column for `ranges`, whose [`span`] `rows` must cover.
+#[inline(always)]
+pub fn append_keys(column: PlyColumn, rows: &mut PlyRows<'_>, ranges: &[PlyRange], keys: &mut Vec<u64>) {
+    let (start, first) = (keys.len(), rows.plies.start);
+    column.keys(rows, keys);
+    let mut end = start + ranges[0].plies.len();
+    for PlyRange { plies, .. } in &ranges[1..] {
+        keys.copy_within(start + plies.start - first..start + plies.end - first, end);
+        end += plies.len();
+    }
+    keys.truncate(end);
+}
+
+/// Calls `visit` with the SAN of each ply of `ranges`, whose [`span`] `rows` must cover.
+#[inline(always)]
+pub fn for_each_san(rows: &mut PlyRows<'_>, ranges: &[PlyRange], mut visit: impl FnMut(Option<MoveText>)) {
     let (moves, first) = (rows.moves, rows.plies.start);
     let (boards, table) = (rows.boards(), SanTable::get());
     for range in ranges {
         if range.plies.start == 0 {
-            texts.push(None);
+            visit(None);
         }
         for ply in range.plies.start.max(1)..range.plies.end {
             let gives_check = match moves.checks {
@@ -131,7 +159,7 @@ fn append_san(rows: &mut PlyRows<'_>, ranges: &[PlyRange], texts: &mut MoveTexts
             } else {
                 gives_check.then_some(b'+')
             };
-            texts.push(table.san(&boards[ply - first], moves.words[ply - 1], suffix));
+            visit(table.san(&boards[ply - first], moves.words[ply - 1], suffix));
         }
     }
 }

@@ -3,3 +3,4 @@
 pub mod column_builder;
 pub mod ply_batches;
 pub mod table_scan;
+pub mod tally;

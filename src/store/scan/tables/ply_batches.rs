@@ -14,7 +14,7 @@ use plyscan_engine::chess::{Sidecar, Sidecars, Tags};
 use plyscan_engine::cpu::VectorLevel;
 use shakmaty::Color;
 
-use super::column_builder::{ClockRules, ColumnBuilder};
+use super::column_builder::{ClockRules, ColumnBuilder, moves_for, span};
 use crate::Result;
 use crate::columns::{BATCH_BYTES, BATCH_ROWS, Column, PlyRows, Texts, row_bytes};
 use crate::corpus::Morsel;
@@ -155,16 +155,12 @@ impl PlyBatches {
 
     #[inline(always)]
     fn replay(&self, ranges: &[PlyRange], builders: &mut [Option<ColumnBuilder>]) -> Result<()> {
-        let mut morsel_moves =
-            self.morsel.moves(self.columns.iter().flat_map(|column| column.sidecars()).copied().collect())?;
-        if self.columns.contains(&Column::San) {
-            morsel_moves = morsel_moves.with_checks()?;
-        }
+        let morsel_moves = moves_for(&self.morsel, &self.columns)?;
         let mut buffer = Vec::new();
         for of_game in ranges.chunk_by(|a, b| a.index == b.index) {
             let index = of_game[0].index;
-            let hull = of_game[0].plies.start..of_game[of_game.len() - 1].plies.end;
-            let mut rows = PlyRows::new(self.morsel.id(index), morsel_moves.get(index)?, hull, &mut buffer);
+            let mut rows =
+                PlyRows::new(self.morsel.id(index), morsel_moves.get(index)?, span(of_game), &mut buffer);
             let timed = self.timed.binary_search_by_key(&index, |&(index, _)| index);
             let tags = timed.ok().map(|found| &self.timed[found].1);
             let clock_rules = ClockRules { tags, elapsed: morsel_moves.elapsed(index)? };

@@ -7,16 +7,36 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use arrow::array::{RecordBatch, RecordBatchOptions};
-use arrow::datatypes::SchemaRef;
+use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use plyscan_engine::chess::Sidecar;
 use plyscan_engine::language::Expr;
 
 use super::ply_batches::PlyBatches;
+use super::tally::{Tally, with_counts};
 use crate::Result;
 use crate::columns::{Batches, Column, GameColumn, TableKind, annotations, batches_or_error};
 use crate::corpus::{Corpus, Morsel};
 use crate::parallel::{each_or_error, map_in_order};
-use crate::scan::{PlyFilter, Scan, Selection};
+use crate::scan::{PlyFilter, PlyRange, Scan, Selection};
+
+/// The name of the column that says how many rows a row of a tally stands for.
+pub const COUNT_COLUMN: &str = "plyscan_count";
+
+pub fn count_field() -> Field {
+    Field::new(COUNT_COLUMN, DataType::Int64, false)
+}
+
+/// What a scan does with rows that are equal in its columns. It can tally them only if [`can_tally`](super::tally::can_tally)
+/// accepts the columns, and it then takes boards as equal if their material is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EqualRows {
+    /// The scan gives every row.
+    Repeated,
+    /// The scan may leave out a row that equals an earlier one.
+    Dropped,
+    /// The scan may leave out such a row, and adds [`COUNT_COLUMN`] as its last column.
+    Counted,
+}
 
 #[derive(Clone)]
 pub struct TableScan {
@@ -25,7 +45,9 @@ pub struct TableScan {
     plies: Arc<PlyFilter>,
     kind: TableKind,
     columns: Arc<[Column]>,
-    schema: SchemaRef,
+    /// The schema of `columns`, without any count.
+    column_schema: SchemaRef,
+    equal_rows: EqualRows,
 }
 
 impl TableScan {
@@ -36,13 +58,23 @@ impl TableScan {
             scan,
             plies: Arc::new(plies),
             kind,
-            schema: Column::schema(&columns),
+            column_schema: Column::schema(&columns),
+            equal_rows: EqualRows::Repeated,
             columns: columns.into(),
         }
     }
 
+    #[must_use]
+    pub fn with_equal_rows(self, equal_rows: EqualRows) -> TableScan {
+        TableScan { equal_rows, ..self }
+    }
+
     pub fn schema(&self) -> SchemaRef {
-        self.schema.clone()
+        if self.equal_rows != EqualRows::Counted {
+            return self.column_schema.clone();
+        }
+        let fields = self.columns.iter().map(|column| column.field()).chain([count_field()]);
+        Arc::new(Schema::new(fields.collect::<Vec<_>>()))
     }
 
     /// Returns the part of the filter that replay decides, both for whole games and for single plies.
@@ -55,34 +87,57 @@ impl TableScan {
         if !selection.games.any() {
             return Ok(Box::new(std::iter::empty()));
         }
+        if self.equal_rows == EqualRows::Repeated {
+            return match self.kind {
+                TableKind::Games => self.first_games(selection, limit.unwrap_or(usize::MAX)),
+                TableKind::Plies => {
+                    let ranges = self.plies.ranges(&selection)?;
+                    self.ply_batches(selection.morsel, ranges)
+                }
+            };
+        }
+        let ranges = match self.kind {
+            TableKind::Games => selection.games.iter().map(|index| PlyRange { index, plies: 0..1 }).collect(),
+            TableKind::Plies => self.plies.ranges(&selection)?,
+        };
+        let Tally { ranges, counts } = Tally::new(&selection.morsel, &self.columns, &ranges)?;
+        let batches = match self.kind {
+            TableKind::Games => self.game_batches(selection.morsel, game_indices(&ranges))?,
+            TableKind::Plies => self.ply_batches(selection.morsel, ranges)?,
+        };
+        Ok(if self.equal_rows == EqualRows::Counted {
+            with_counts(batches, counts, self.schema())
+        } else {
+            batches
+        })
+    }
+
+    /// Returns the rows of `games` for at least the first `limit` of the selected games.
+    fn first_games(&self, selection: Selection, limit: usize) -> Result<Batches> {
         // A count needs no list of the games.
-        if self.kind == TableKind::Games && self.columns.is_empty() {
+        if self.columns.is_empty() {
             let rows = RecordBatchOptions::new().with_row_count(Some(selection.games.count()));
             let batch = RecordBatch::try_new_with_options(self.schema(), Vec::new(), &rows)?;
             return Ok(Box::new(std::iter::once(Ok(batch))));
         }
-        let mut indices: Vec<usize> = selection.games.iter().collect();
-        if self.kind == TableKind::Games {
-            indices.truncate(limit.unwrap_or(usize::MAX));
-        }
-        let portions = selection.morsel.portions(&self.columns_of_games(), &indices)?.into_iter();
-        let (columns, schema) = (self.columns.clone(), self.schema());
-        if self.kind == TableKind::Games {
-            let morsel = selection.morsel;
-            return Ok(Box::new(
-                portions.map(move |run| games(&morsel, &indices[run], &columns, schema.clone())),
-            ));
-        }
-        let mut ranges = VecDeque::from(self.plies.ranges(&selection)?);
+        self.game_batches(selection.morsel, selection.games.iter().take(limit).collect())
+    }
+
+    fn game_batches(&self, morsel: Morsel, indices: Vec<usize>) -> Result<Batches> {
+        let portions = morsel.portions(&self.columns_of_games(), &indices)?.into_iter();
+        let (columns, schema) = (self.columns.clone(), self.column_schema.clone());
+        Ok(Box::new(portions.map(move |run| games(&morsel, &indices[run], &columns, schema.clone()))))
+    }
+
+    fn ply_batches(&self, morsel: Morsel, ranges: Vec<PlyRange>) -> Result<Batches> {
+        let indices = game_indices(&ranges);
+        let portions = morsel.portions(&self.columns_of_games(), &indices)?.into_iter();
+        let (columns, schema) = (self.columns.clone(), self.column_schema.clone());
+        let mut ranges = VecDeque::from(ranges);
         Ok(Box::new(portions.flat_map(move |run| -> Batches {
             let later = ranges.split_off(ranges.partition_point(|range| range.index <= indices[run.end - 1]));
             let of_run = std::mem::replace(&mut ranges, later);
-            batches_or_error(PlyBatches::new(
-                selection.morsel.clone(),
-                of_run,
-                columns.clone(),
-                schema.clone(),
-            ))
+            batches_or_error(PlyBatches::new(morsel.clone(), of_run, columns.clone(), schema.clone()))
         })))
     }
 
@@ -90,6 +145,11 @@ impl TableScan {
     pub fn columns_of_games(&self) -> Vec<GameColumn> {
         self.columns.iter().flat_map(|column| column.sources()).collect()
     }
+}
+
+/// Returns the index of each game that has one of the ranges, which are ordered by game.
+fn game_indices(ranges: &[PlyRange]) -> Vec<usize> {
+    ranges.chunk_by(|a, b| a.index == b.index).map(|of_game| of_game[0].index).collect()
 }
 
 fn games(morsel: &Morsel, indices: &[usize], columns: &[Column], schema: SchemaRef) -> Result<RecordBatch> {

@@ -1,0 +1,107 @@
+//! This module finds the rows of a morsel that are equal in some columns, and keeps the first of them with their count.
+//!
+//! An aggregate then builds and groups thousands of rows in place of hundreds of thousands. Rows are compared by integer
+//! keys (`keys`), and no value is made here: the rows that stay are ordinary rows of the table, in their usual order.
+//! The counts always add up to the number of rows, but equal rows may stay apart, so the reader must still group them.
+
+mod keys;
+mod numbering;
+
+use std::iter;
+use std::sync::Arc;
+
+use arrow::array::{Int64Array, RecordBatch};
+use arrow::datatypes::SchemaRef;
+
+use self::keys::RowKeys;
+pub use self::keys::can_tally;
+use crate::Result;
+use crate::columns::{Batches, Column};
+use crate::corpus::Morsel;
+use crate::scan::PlyRange;
+
+/// The number of rows whose keys are made at a time, which is few enough to stay in the cache. A chunk is longer where
+/// that keeps a game whole.
+const CHUNK_ROWS: usize = 1024;
+/// The number of distinct rows at which a tally ends, which bounds its memory.
+const MAX_DISTINCT: usize = 1 << 17;
+/// The number of distinct rows from which a tally ends if few rows have been equal.
+const TRIAL_DISTINCT: usize = 1 << 14;
+
+/// The rows that stand for all rows of a morsel.
+#[derive(Default)]
+pub struct Tally {
+    /// The rows, ordered by game and then by ply.
+    pub ranges: Vec<PlyRange>,
+    /// For each row, this holds the number of rows that it stands for. A row past the end stands only for itself.
+    pub counts: Vec<u32>,
+}
+
+impl Tally {
+    /// Tallies the rows of `ranges`, which are ordered by game and then by ply. A row of `games` is given as its ply 0.
+    pub fn new(morsel: &Morsel, columns: &[Column], mut ranges: &[PlyRange]) -> Result<Tally> {
+        let rows = ranges.iter().map(|range| range.plies.len()).sum();
+        let mut keys = RowKeys::new(morsel, columns, ranges, rows)?;
+        let (mut tally, mut tallied_rows) = (Tally::default(), 0);
+        while !ranges.is_empty() && tally.is_worth_continuing(tallied_rows) {
+            let chunk;
+            (chunk, ranges) = ranges.split_at(chunk_len(ranges));
+            let numbers = keys.number_rows(chunk)?;
+            tally.add(chunk, numbers);
+            tallied_rows += numbers.len();
+        }
+        tally.ranges.extend_from_slice(ranges);
+        Ok(tally)
+    }
+
+    fn is_worth_continuing(&self, tallied_rows: usize) -> bool {
+        let distinct = self.counts.len();
+        distinct < TRIAL_DISTINCT || (distinct < MAX_DISTINCT && 4 * distinct < 3 * tallied_rows)
+    }
+
+    /// Counts the rows of a chunk. Equal rows have the same number, and a new row has the next unused one.
+    fn add(&mut self, chunk: &[PlyRange], numbers: &[u64]) {
+        let (mut range, mut rows_before) = (0, 0);
+        for (row, &number) in numbers.iter().enumerate() {
+            if let Some(count) = self.counts.get_mut(number as usize) {
+                *count += 1;
+                continue;
+            }
+            while row >= rows_before + chunk[range].plies.len() {
+                rows_before += chunk[range].plies.len();
+                range += 1;
+            }
+            self.keep(chunk[range].index, chunk[range].plies.start + row - rows_before);
+        }
+    }
+
+    fn keep(&mut self, index: usize, ply: usize) {
+        self.counts.push(1);
+        match self.ranges.last_mut() {
+            Some(last) if last.index == index && last.plies.end == ply => last.plies.end += 1,
+            _ => self.ranges.push(PlyRange { index, plies: ply..ply + 1 }),
+        }
+    }
+}
+
+/// Returns the number of ranges in the next chunk.
+fn chunk_len(ranges: &[PlyRange]) -> usize {
+    let (mut len, mut rows) = (0, 0);
+    while let Some(range) = ranges.get(len)
+        && (rows < CHUNK_ROWS || range.index == ranges[len - 1].index)
+    {
+        rows += range.plies.len();
+        len += 1;
+    }
+    len
+}
+
+/// Appends the counts of a tally to the batches of its rows, as the last column of `schema`.
+pub fn with_counts(batches: Batches, counts: Vec<u32>, schema: SchemaRef) -> Batches {
+    let mut counts = counts.into_iter().map(i64::from).chain(iter::repeat(1));
+    Box::new(batches.map(move |batch| {
+        let (_, mut arrays, rows) = batch?.into_parts();
+        arrays.push(Arc::new(Int64Array::from(counts.by_ref().take(rows).collect::<Vec<_>>())));
+        Ok(RecordBatch::try_new(schema.clone(), arrays)?)
+    }))
+}
