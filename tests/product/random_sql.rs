@@ -276,6 +276,7 @@ fn a_tally_changes_no_aggregate() {
         // These keys are too long to be packed, and so many that the tally gives up.
         "SELECT count(*), sum(n * n) FROM (SELECT count(*) AS n FROM {plies} t \
          GROUP BY san, castling, material_diff(board), move_number, halfmove_clock, date, mover_name, game_id)",
+        "SELECT san, material_signature(board), count(*) FROM {plies} t WHERE side_to_move = 'white' AND ply > 9 GROUP BY 1, 2",
         "SELECT phase, count(DISTINCT game_id) FROM {plies} t GROUP BY 1",
         "SELECT DISTINCT piece, captured FROM {plies} t WHERE in_check(board)",
         "SELECT piece, mover, grouping(piece), count(captured), avg(mover_elo) FROM {plies} t GROUP BY CUBE(1, 2)",

@@ -40,13 +40,15 @@ impl<'a> PlyRows<'a> {
     pub fn boards(&mut self) -> &[Planes] {
         if self.boards.is_empty() {
             let mut planes = self.moves.planes_at(self.plies.start.saturating_sub(1));
+            self.boards.resize(self.plies.len() + 1, planes);
             // No move leads to ply 0.
-            self.boards.resize(if self.plies.start == 0 { 2 } else { 1 }, planes);
+            let unmoved = if self.plies.start == 0 { 2 } else { 1 };
             let words = &self.moves.words[self.plies.start.saturating_sub(1)..self.plies.end - 1];
-            self.boards.extend(words.iter().map(|word| {
+            // The loop of `extend` may not be inlined, and would then keep the board in memory.
+            for (board, word) in self.boards[unmoved..].iter_mut().zip(words) {
                 planes ^= *word.delta();
-                planes
-            }));
+                *board = planes;
+            }
         }
         self.boards
     }

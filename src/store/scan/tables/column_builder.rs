@@ -6,8 +6,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Float64Builder};
-use plyscan_engine::chess::{Elapsed, GameMoves, MoveText, SanTable, Tags, is_checked};
+use plyscan_engine::chess::{Elapsed, GameMoves, MoveText, Planes, SanTable, Tags, is_checked};
 use plyscan_engine::pgn;
+use shakmaty::Color;
+use shakmaty::attacks::king_attacks;
 
 use crate::Result;
 use crate::columns::{Column, MoveColumnBuilder, MoveTexts, PlyColumn, PlyRows, Texts, board};
@@ -67,12 +69,7 @@ impl ColumnBuilder {
             ColumnBuilder::Move(builder) => {
                 builder.append(&moves, ranges.iter().map(|range| range.plies.clone()))
             }
-            ColumnBuilder::San(texts) => for_each_san(
-                rows,
-                ranges,
-                #[inline(always)]
-                |text| texts.push(text),
-            ),
+            ColumnBuilder::San(texts) => append_san(rows, ranges, texts),
             ColumnBuilder::Uci(texts) => {
                 for ply in plies_of(ranges) {
                     texts.push(
@@ -139,27 +136,46 @@ pub fn append_keys(column: PlyColumn, rows: &mut PlyRows<'_>, ranges: &[PlyRange
     keys.truncate(end);
 }
 
-/// Calls `visit` with the SAN of each ply of `ranges`, whose [`span`] `rows` must cover.
 #[inline(always)]
-pub fn for_each_san(rows: &mut PlyRows<'_>, ranges: &[PlyRange], mut visit: impl FnMut(Option<MoveText>)) {
+fn append_san(rows: &mut PlyRows<'_>, ranges: &[PlyRange], texts: &mut MoveTexts) {
     let (moves, first) = (rows.moves, rows.plies.start);
-    let (boards, table) = (rows.boards(), SanTable::get());
+    let boards = rows.boards();
     for range in ranges {
         if range.plies.start == 0 {
-            visit(None);
+            texts.push(None);
         }
         for ply in range.plies.start.max(1)..range.plies.end {
-            let gives_check = match moves.checks {
-                Some(checks) => checks.get(ply - 1),
-                None => is_checked(&boards[ply - first + 1], moves.turn_at(ply)),
-            };
-            // Only a game's last move can be mate.
-            let suffix = if ply == moves.words.len() && gives_check {
-                moves.state_at(ply).and_then(|state| state.check_suffix())
-            } else {
-                gives_check.then_some(b'+')
-            };
-            visit(table.san(&boards[ply - first], moves.words[ply - 1], suffix));
+            texts.push(san_at(&moves, ply, [&boards[ply - first], &boards[ply - first + 1]]));
         }
     }
+}
+
+/// Writes the move that leads to a ply after the first, given the boards before and after it.
+#[inline(always)]
+pub fn san_at(moves: &GameMoves<'_>, ply: usize, [before, after]: [&Planes; 2]) -> Option<MoveText> {
+    let is_check = gives_check(moves, ply, after);
+    // Only a game's last move can be mate.
+    let suffix = if ply == moves.words.len() && is_check && !king_can_flee(after, moves.turn_at(ply)) {
+        moves.state_at(ply).and_then(|state| state.check_suffix())
+    } else {
+        is_check.then_some(b'+')
+    };
+    SanTable::get().san(before, moves.words[ply - 1], suffix)
+}
+
+/// Returns whether the move that leads to a ply after the first gives check. `board` is the board of that ply.
+#[inline(always)]
+pub fn gives_check(moves: &GameMoves<'_>, ply: usize, board: &Planes) -> bool {
+    match moves.checks {
+        Some(checks) => checks.get(ply - 1),
+        None => is_checked(board, moves.turn_at(ply)),
+    }
+}
+
+/// Returns whether a side's king has a safe square to go to. That rules out most mates without generating moves.
+fn king_can_flee(board: &Planes, color: Color) -> bool {
+    let Some(king) = board.pieces(color.king()).first() else { return false };
+    let without_king = board.without(king);
+    let mut squares = (king_attacks(king) & !board.side(color)).into_iter();
+    squares.any(|square| without_king.attackers(square, !color).is_empty())
 }

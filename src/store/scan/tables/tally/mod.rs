@@ -6,6 +6,7 @@
 
 mod keys;
 mod numbering;
+mod san_keys;
 
 use std::iter;
 use std::sync::Arc;

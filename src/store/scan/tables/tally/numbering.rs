@@ -26,17 +26,21 @@ impl Numbering {
         }
     }
 
+    #[inline(always)]
+    pub fn number(&mut self, key: u64) -> u64 {
+        match self {
+            Numbering::Array { numbers, next } => in_array(numbers, next, key),
+            Numbering::Hashed(numbers) => in_table(numbers, key),
+        }
+    }
+
     /// Replaces each key by its number.
     pub fn replace(&mut self, keys: &mut [u64]) {
         match self {
             Numbering::Array { numbers, next } => {
+                let numbers = &mut numbers[..];
                 for key in keys {
-                    let number = &mut numbers[*key as usize];
-                    if *number == UNSEEN {
-                        *number = *next;
-                        *next += 1;
-                    }
-                    *key = u64::from(*number);
+                    *key = in_array(numbers, next, *key);
                 }
             }
             Numbering::Hashed(numbers) => {
@@ -44,16 +48,30 @@ impl Numbering {
                 for key in keys {
                     // Many columns keep their value for a run of plies.
                     if last_key != Some(*key) {
-                        last_key = Some(*key);
-                        number = match numbers.get(key) {
-                            Some(&known) => known,
-                            None => add(numbers, *key),
-                        };
+                        (last_key, number) = (Some(*key), in_table(numbers, *key));
                     }
-                    *key = u64::from(number);
+                    *key = number;
                 }
             }
         }
+    }
+}
+
+#[inline(always)]
+fn in_array(numbers: &mut [u32], next: &mut u32, key: u64) -> u64 {
+    let number = &mut numbers[key as usize];
+    if *number == UNSEEN {
+        *number = *next;
+        *next += 1;
+    }
+    u64::from(*number)
+}
+
+#[inline(always)]
+fn in_table(numbers: &mut HashMap<u64, u32>, key: u64) -> u64 {
+    match numbers.get(&key) {
+        Some(&known) => u64::from(known),
+        None => u64::from(add(numbers, key)),
     }
 }
 
