@@ -4,13 +4,13 @@
 //! values, except that the key of `board` is its material alone. The keys of a row are packed into 64 bits, and are first
 //! replaced by their numbers where they would not fit.
 
-use plyscan_engine::chess::{Date, GameMoves, MaterialKey, MoveWord, Planes};
+use plyscan_engine::chess::Date;
 use plyscan_engine::cpu::VectorLevel;
-use shakmaty::{ByColor, ByRole, Color, Role};
+use shakmaty::{ByColor, Color};
 
-use super::MAX_DISTINCT;
 use super::numbering::Numbering;
 use super::san_keys::SanKeys;
+use super::{MAX_DISTINCT, material_keys};
 use crate::Result;
 use crate::columns::{Column, GameColumn, HeaderColumn, MoveColumnBuilder, PlyColumn, PlyRows, TableKind};
 use crate::corpus::{Morsel, MorselMoves};
@@ -45,8 +45,7 @@ enum KeySource {
     Category(Box<MoveColumnBuilder>),
     San(SanKeys),
     Uci,
-    /// This holds what one piece of each kind adds to a [`MaterialKey`].
-    Material(ByColor<ByRole<u64>>),
+    Material,
 }
 
 impl KeySource {
@@ -75,11 +74,7 @@ impl KeySource {
             }
             Column::San => (KeySource::San(SanKeys::new()), NUMBER_BITS),
             Column::Uci => (KeySource::Uci, MOVE_BITS),
-            Column::Board => {
-                let unit = |piece| MaterialKey::from_planes(&Planes::only(piece, 1)).0;
-                let units = ByColor::new_with(|color| ByRole::new_with(|role| unit(role.of(color))));
-                (KeySource::Material(units), u64::BITS)
-            }
+            Column::Board => (KeySource::Material, u64::BITS),
             Column::Game(_) | Column::Mover(_) | Column::Move(_) | Column::TimeSpent => return None,
         })
     }
@@ -119,12 +114,12 @@ impl KeySource {
             KeySource::Category(builder) => {
                 builder.append(&moves, ranges.iter().map(|range| range.plies.clone()))
             }
-            KeySource::San(san_keys) => san_keys.append(rows, ranges, keys),
+            KeySource::San(san_keys) => san_keys.append(&moves, ranges, keys),
             KeySource::Uci => {
                 let mode = u64::from(moves.castling_mode.is_chess960()) << u16::BITS;
                 keys.extend(plies_of(ranges).map(|ply| mode | u64::from(moves.move_to(ply).0)));
             }
-            KeySource::Material(units) => append_material(units, &moves, ranges, keys),
+            KeySource::Material => material_keys::append(&moves, ranges, keys),
         }
     }
 
@@ -139,36 +134,6 @@ impl KeySource {
             }
             KeySource::Category(builder) => keys.extend(builder.drain_categories().map(u64::from)),
             _ => {}
-        }
-    }
-}
-
-/// Appends the [`MaterialKey`] of each ply of one game's `ranges`. It follows the moves, and builds only the first board.
-#[inline(always)]
-fn append_material(
-    units: &ByColor<ByRole<u64>>,
-    moves: &GameMoves<'_>,
-    ranges: &[PlyRange],
-    keys: &mut Vec<u64>,
-) {
-    let after = |material: u64, word: MoveWord| {
-        let Some(parts) = word.parts() else { return material };
-        let (ours, theirs) = (&units[parts.color], &units[!parts.color]);
-        // A factor of 0 or 1 spares a branch on captures, which cannot be predicted.
-        let lost = theirs[parts.captured.unwrap_or(Role::Pawn)] * u64::from(word.is_capture());
-        let gained = parts.promotion().map_or(0, |role| ours[role].wrapping_sub(ours.pawn));
-        material.wrapping_sub(lost).wrapping_add(gained)
-    };
-    let mut played = ranges[0].plies.start;
-    let mut material = MaterialKey::from_planes(&moves.planes_at(played)).0;
-    for PlyRange { plies, .. } in ranges {
-        material = moves.words[played..plies.start].iter().copied().fold(material, after);
-        played = plies.end - 1;
-        let start = keys.len();
-        keys.resize(start + plies.len(), material);
-        for (key, &word) in keys[start + 1..].iter_mut().zip(&moves.words[plies.start..played]) {
-            material = after(material, word);
-            *key = material;
         }
     }
 }

@@ -5,6 +5,7 @@
 //! The counts always add up to the number of rows, but equal rows may stay apart, so the reader must still group them.
 
 mod keys;
+mod material_keys;
 mod numbering;
 mod san_keys;
 

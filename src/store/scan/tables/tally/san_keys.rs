@@ -5,12 +5,11 @@
 
 use std::sync::LazyLock;
 
-use plyscan_engine::chess::{MoveText, MoveWord, Planes, origins};
+use plyscan_engine::chess::{GameMoves, MoveText, MoveWord, PIECES, Planes, origins};
 use shakmaty::attacks::between;
 use shakmaty::{Bitboard, Role, Square};
 
 use super::numbering::Numbering;
-use crate::columns::PlyRows;
 use crate::scan::PlyRange;
 use crate::scan::tables::column_builder::{gives_check, san_at};
 
@@ -32,6 +31,9 @@ struct Entry {
 struct Table {
     /// The entries, indexed by [`MoveWord::quiet_index`].
     entries: Vec<Entry>,
+    /// For each piece code, this holds the board with that piece on every square. Another board agrees with it in all
+    /// planes just where it has that piece.
+    full_boards: [Planes; 16],
     /// The least key that no entry uses.
     first_free_key: u64,
 }
@@ -54,22 +56,33 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
         }
         entries.push(entry);
     }
-    Table { entries, first_free_key }
+    let mut full_boards = [Planes::EMPTY; 16];
+    for piece in PIECES {
+        full_boards[usize::from(Planes::code(piece))] = Planes::only(piece, Bitboard::FULL.0);
+    }
+    Table { entries, full_boards, first_free_key }
 });
 
 fn packed(text: Option<MoveText>) -> u64 {
     text.map_or(0, |text| u64::from_le_bytes(text.letters().0))
 }
 
-impl Entry {
-    /// Returns false if no other piece of the mover's kind can reach the target. It does not branch, as a rival that is
-    /// blocked is common and cannot be predicted.
+/// A move that may have to be written.
+#[derive(Clone, Copy)]
+struct Doubtful {
+    before: Planes,
+    /// The other pieces of the mover's kind that would reach the target on an empty board.
+    rivals: Bitboard,
+    ply: usize,
+}
+
+impl Doubtful {
+    /// Returns false if there is only one rival, and its way to the target is blocked.
     #[inline(always)]
-    fn may_be_ambiguous(&self, before: &Planes) -> bool {
-        let rivals = before.with_code(self.code) & self.rival_origins;
-        let first_rival = Square::new(rivals.0.trailing_zeros() % 64);
-        let blockers = between(first_rival, self.to) & before.occupied();
-        rivals.count() > usize::from(blockers.any())
+    fn may_be_ambiguous(&self, to: Square) -> bool {
+        let first_rival = Square::new(self.rivals.0.trailing_zeros() % 64);
+        let blockers = between(first_rival, to) & self.before.occupied();
+        self.rivals.count() > usize::from(blockers.any())
     }
 }
 
@@ -77,33 +90,95 @@ impl Entry {
 pub struct SanKeys {
     /// The numbers of the moves that had to be written.
     written: Numbering,
+    /// A reusable buffer for the doubtful moves of one range.
+    doubtful: Vec<Doubtful>,
 }
 
 impl SanKeys {
     pub fn new() -> SanKeys {
-        SanKeys { written: Numbering::new(u64::BITS, 0) }
+        SanKeys { written: Numbering::new(u64::BITS, 0), doubtful: Vec::new() }
     }
 
-    /// Appends the keys for `ranges`, which are of the game of `rows`.
+    /// Appends the keys for `ranges`, which are of one game.
     #[inline(always)]
-    pub fn append(&mut self, rows: &mut PlyRows<'_>, ranges: &[PlyRange], keys: &mut Vec<u64>) {
-        let (moves, first) = (rows.moves, rows.plies.start);
-        let (boards, table) = (rows.boards(), &*TABLE);
+    pub fn append(&mut self, moves: &GameMoves<'_>, ranges: &[PlyRange], keys: &mut Vec<u64>) {
+        let (mut board, mut played) = (moves.start.planes, 0);
         for PlyRange { plies, .. } in ranges {
-            let start = keys.len();
-            keys.resize(start + plies.len(), NO_MOVE);
-            let keys = &mut keys[start..];
-            for ply in plies.start.max(1)..plies.end {
-                let (word, boards) = (moves.words[ply - 1], [&boards[ply - first], &boards[ply - first + 1]]);
-                let entry = &table.entries[word.quiet_index()];
-                let is_check = gives_check(&moves, ply, boards[1]);
-                let may_be_mate = ply == moves.words.len() && is_check;
-                keys[ply - plies.start] = if may_be_mate || entry.may_be_ambiguous(boards[0]) {
-                    table.first_free_key + self.written.number(packed(san_at(&moves, ply, boards)))
-                } else {
-                    u64::from(entry.keys[usize::from(word.is_capture())]) + u64::from(is_check)
-                };
-            }
+            let (first_ply, end) = (plies.start.max(1), keys.len() + plies.len());
+            keys.resize(end, NO_MOVE);
+            board ^= MoveWord::total_delta(&moves.words[played..first_ply - 1]);
+            played = plies.end - 1;
+            board = self.fill(moves, first_ply, board, &mut keys[end - (plies.end - first_ply)..]);
         }
+    }
+
+    /// Fills `keys` for the plies from `first_ply` on, which is not 0. It takes the board before them, and returns the
+    /// board after them. Rivals cannot be predicted, so each pass collects the moves for the next without a branch.
+    #[inline(always)]
+    fn fill(
+        &mut self,
+        moves: &GameMoves<'_>,
+        first_ply: usize,
+        first_board: Planes,
+        keys: &mut [u64],
+    ) -> Planes {
+        let (table, words) = (&*TABLE, &moves.words[first_ply - 1..][..keys.len()]);
+        let entries = &table.entries[..MoveWord::QUIET];
+        if self.doubtful.len() < keys.len() {
+            self.doubtful
+                .resize(keys.len(), Doubtful { before: Planes::EMPTY, rivals: Bitboard::EMPTY, ply: 0 });
+        }
+        let (doubtful, mut with_rivals, mut board) = (&mut self.doubtful[..], 0, first_board);
+        for (offset, (key, word)) in keys.iter_mut().zip(words).enumerate() {
+            let entry = &entries[word.quiet_index()];
+            let [a, b, c, d] = (board ^ table.full_boards[usize::from(entry.code % 16)]).0;
+            let rivals = entry.rival_origins & !Bitboard(a | b | c | d);
+            doubtful[with_rivals] = Doubtful { before: board, rivals, ply: first_ply + offset };
+            with_rivals += usize::from(rivals.any());
+            *key = entry.keys[usize::from(word.is_capture())].into();
+            board ^= *word.delta();
+        }
+        add_checks(moves, first_ply, first_board, keys);
+
+        let mut ambiguous = 0;
+        for index in 0..with_rivals {
+            let candidate = doubtful[index];
+            doubtful[ambiguous] = candidate;
+            ambiguous += usize::from(
+                candidate.may_be_ambiguous(entries[moves.move_to(candidate.ply).quiet_index()].to),
+            );
+        }
+        let mut written_key = |ply: usize, before: Planes| {
+            let text = san_at(moves, ply, [&before, &(before ^ *moves.move_to(ply).delta())]);
+            table.first_free_key + self.written.number(packed(text))
+        };
+        for &Doubtful { before, ply, .. } in &doubtful[..ambiguous] {
+            keys[ply - first_ply] = written_key(ply, before);
+        }
+        // Only a game's last move can be mate.
+        let last_ply = first_ply + words.len() - 1;
+        if let Some(word) = words.last()
+            && last_ply == moves.words.len()
+            && gives_check(moves, last_ply, &board)
+        {
+            keys[last_ply - first_ply] = written_key(last_ply, board ^ *word.delta());
+        }
+        board
+    }
+}
+
+/// Adds 1 to the key of each move that gives check. The keys are of the plies from `first_ply` on, and `board` is the
+/// board before those.
+#[inline(always)]
+fn add_checks(moves: &GameMoves<'_>, first_ply: usize, mut board: Planes, keys: &mut [u64]) {
+    if let Some(checks) = moves.checks {
+        for (ply, key) in (first_ply..).zip(keys) {
+            *key += u64::from(checks.get(ply - 1));
+        }
+        return;
+    }
+    for (ply, key) in (first_ply..).zip(keys) {
+        board ^= *moves.move_to(ply).delta();
+        *key += u64::from(gives_check(moves, ply, &board));
     }
 }
