@@ -8,15 +8,17 @@ use plyscan_engine::chess::Date;
 use plyscan_engine::cpu::VectorLevel;
 use shakmaty::{ByColor, Color};
 
+use super::material_keys;
 use super::numbering::Numbering;
 use super::san_keys::SanKeys;
-use super::{MAX_DISTINCT, material_keys};
 use crate::Result;
 use crate::columns::{Column, GameColumn, HeaderColumn, MoveColumnBuilder, PlyColumn, PlyRows, TableKind};
 use crate::corpus::{Morsel, MorselMoves};
 use crate::scan::PlyRange;
 use crate::scan::tables::column_builder::{append_keys, moves_for, plies_of, span};
 
+/// The number of distinct rows at which a tally ends, which bounds its memory.
+pub const MAX_DISTINCT: usize = 1 << 17;
 /// The bits that hold any number of a tally, and any key of a SAN. Its last chunk, even with the longest game, adds little
 /// more than half to the limit of distinct rows.
 const NUMBER_BITS: u32 = MAX_DISTINCT.ilog2() + 1;

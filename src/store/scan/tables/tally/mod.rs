@@ -15,8 +15,8 @@ use std::sync::Arc;
 use arrow::array::{Int64Array, RecordBatch};
 use arrow::datatypes::SchemaRef;
 
-use self::keys::RowKeys;
 pub use self::keys::can_tally;
+use self::keys::{MAX_DISTINCT, RowKeys};
 use crate::Result;
 use crate::columns::{Batches, Column};
 use crate::corpus::Morsel;
@@ -25,8 +25,6 @@ use crate::scan::PlyRange;
 /// The number of rows whose keys are made at a time, which is few enough to stay in the cache. A chunk is longer where
 /// that keeps a game whole.
 const CHUNK_ROWS: usize = 1024;
-/// The number of distinct rows at which a tally ends, which bounds its memory.
-const MAX_DISTINCT: usize = 1 << 17;
 /// The number of distinct rows from which a tally ends if few rows have been equal.
 const TRIAL_DISTINCT: usize = 1 << 14;
 
