@@ -5,6 +5,7 @@
 
 use std::sync::LazyLock;
 
+use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{GameMoves, MoveText, MoveWord, PIECES, Planes, origins};
 use shakmaty::attacks::between;
 use shakmaty::{Bitboard, Role, Square};
@@ -15,6 +16,8 @@ use crate::scan::tables::column_builder::{gives_check, san_at};
 
 /// The key of ply 0, to which no move leads.
 const NO_MOVE: u64 = 0;
+/// The most moves that are keyed at a time. Each has one bit of a mask.
+const BLOCK_MOVES: usize = 64;
 
 /// What is known of a move without the board.
 struct Entry {
@@ -67,36 +70,23 @@ fn packed(text: Option<MoveText>) -> u64 {
     text.map_or(0, |text| u64::from_le_bytes(text.letters().0))
 }
 
-/// A move that may have to be written.
-#[derive(Clone, Copy)]
-struct Doubtful {
-    before: Planes,
-    /// The other pieces of the mover's kind that would reach the target on an empty board.
-    rivals: Bitboard,
-    ply: usize,
-}
-
-impl Doubtful {
-    /// Returns false if there is only one rival, and its way to the target is blocked.
-    #[inline(always)]
-    fn may_be_ambiguous(&self, to: Square) -> bool {
-        let first_rival = Square::new(self.rivals.0.trailing_zeros() % 64);
-        let blockers = between(first_rival, to) & self.before.occupied();
-        self.rivals.count() > usize::from(blockers.any())
-    }
-}
-
 /// The maker of the keys for one tally.
 pub struct SanKeys {
     /// The numbers of the moves that had to be written.
     written: Numbering,
-    /// A reusable buffer for the doubtful moves of one range.
-    doubtful: Vec<Doubtful>,
+    /// The board before each move of the current block.
+    boards: Box<[Planes; BLOCK_MOVES]>,
+    /// For each of those moves, this holds the other pieces of its kind that would reach its target on an empty board.
+    rivals: Box<[Bitboard; BLOCK_MOVES]>,
 }
 
 impl SanKeys {
     pub fn new() -> SanKeys {
-        SanKeys { written: Numbering::new(u64::BITS, 0), doubtful: Vec::new() }
+        SanKeys {
+            written: Numbering::new(u64::BITS, 0),
+            boards: Box::new([Planes::EMPTY; _]),
+            rivals: Box::new([Bitboard::EMPTY; _]),
+        }
     }
 
     /// Appends the keys for `ranges`, which are of one game.
@@ -107,13 +97,16 @@ impl SanKeys {
             let (first_ply, end) = (plies.start.max(1), keys.len() + plies.len());
             keys.resize(end, NO_MOVE);
             board ^= MoveWord::total_delta(&moves.words[played..first_ply - 1]);
-            played = plies.end - 1;
-            board = self.fill(moves, first_ply, board, &mut keys[end - (plies.end - first_ply)..]);
+            played = first_ply - 1;
+            for block in keys[end - (plies.end - first_ply)..].chunks_mut(BLOCK_MOVES) {
+                board = self.fill(moves, played + 1, board, block);
+                played += block.len();
+            }
         }
     }
 
-    /// Fills `keys` for the plies from `first_ply` on, which is not 0. It takes the board before them, and returns the
-    /// board after them. Rivals cannot be predicted, so each pass collects the moves for the next without a branch.
+    /// Fills the keys of a block of plies from `first_ply` on, which is not 0. It takes the board before them, and returns
+    /// the board after them. Rivals cannot be predicted, so each pass marks the moves for the next without a branch.
     #[inline(always)]
     fn fill(
         &mut self,
@@ -123,48 +116,43 @@ impl SanKeys {
         keys: &mut [u64],
     ) -> Planes {
         let (table, words) = (&*TABLE, &moves.words[first_ply - 1..][..keys.len()]);
-        let entries = &table.entries[..MoveWord::QUIET];
-        if self.doubtful.len() < keys.len() {
-            self.doubtful
-                .resize(keys.len(), Doubtful { before: Planes::EMPTY, rivals: Bitboard::EMPTY, ply: 0 });
-        }
-        let (doubtful, mut with_rivals, mut board) = (&mut self.doubtful[..], 0, first_board);
-        for (offset, (key, word)) in keys.iter_mut().zip(words).enumerate() {
+        let (entries, boards, rivals) =
+            (&table.entries[..MoveWord::QUIET], &mut *self.boards, &mut *self.rivals);
+        let (mut with_rivals, mut board) = (0, first_board);
+        for (offset, (key, word)) in (0..BLOCK_MOVES).zip(keys.iter_mut().zip(words)) {
             let entry = &entries[word.quiet_index()];
             let [a, b, c, d] = (board ^ table.full_boards[usize::from(entry.code % 16)]).0;
-            let rivals = entry.rival_origins & !Bitboard(a | b | c | d);
-            doubtful[with_rivals] = Doubtful { before: board, rivals, ply: first_ply + offset };
-            with_rivals += usize::from(rivals.any());
+            let aligned = entry.rival_origins & !Bitboard(a | b | c | d);
+            (boards[offset], rivals[offset]) = (board, aligned);
+            with_rivals |= u64::from(aligned.any()) << offset;
             *key = entry.keys[usize::from(word.is_capture())].into();
             board ^= *word.delta();
         }
         add_checks(moves, first_ply, first_board, keys);
 
-        let mut ambiguous = 0;
-        for index in 0..with_rivals {
-            let candidate = doubtful[index];
-            doubtful[ambiguous] = candidate;
-            ambiguous += usize::from(
-                candidate.may_be_ambiguous(entries[moves.move_to(candidate.ply).quiet_index()].to),
-            );
-        }
-        let mut written_key = |ply: usize, before: Planes| {
-            let text = san_at(moves, ply, [&before, &(before ^ *moves.move_to(ply).delta())]);
-            table.first_free_key + self.written.number(packed(text))
-        };
-        for &Doubtful { before, ply, .. } in &doubtful[..ambiguous] {
-            keys[ply - first_ply] = written_key(ply, before);
-        }
         // Only a game's last move can be mate.
         let last_ply = first_ply + words.len() - 1;
-        if let Some(word) = words.last()
-            && last_ply == moves.words.len()
-            && gives_check(moves, last_ply, &board)
-        {
-            keys[last_ply - first_ply] = written_key(last_ply, board ^ *word.delta());
+        let may_be_mate = last_ply == moves.words.len() && gives_check(moves, last_ply, &board);
+        let mut to_write = u64::from(may_be_mate) << (words.len() - 1);
+        for offset in Bits::ones_of(with_rivals) {
+            let to = entries[words[offset].quiet_index()].to;
+            to_write |= u64::from(may_be_ambiguous(&boards[offset], rivals[offset], to)) << offset;
+        }
+        for offset in Bits::ones_of(to_write) {
+            let after = boards[offset] ^ *words[offset].delta();
+            let text = san_at(moves, first_ply + offset, [&boards[offset], &after]);
+            keys[offset] = table.first_free_key + self.written.number(packed(text));
         }
         board
     }
+}
+
+/// Returns false if a move has only one rival, and that one's way to the target is blocked.
+#[inline(always)]
+fn may_be_ambiguous(before: &Planes, rivals: Bitboard, to: Square) -> bool {
+    let first_rival = Square::new(rivals.0.trailing_zeros() % 64);
+    let blockers = between(first_rival, to) & before.occupied();
+    rivals.count() > usize::from(blockers.any())
 }
 
 /// Adds 1 to the key of each move that gives check. The keys are of the plies from `first_ply` on, and `board` is the
