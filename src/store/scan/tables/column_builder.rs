@@ -2,14 +2,18 @@
 //!
 //! Each kind of column has its own builder, so that a query replays no more of a game than its columns need.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Float64Builder};
-use plyscan_engine::chess::{Elapsed, GameMoves, MoveText, SanTable, Tags, is_checked};
+use plyscan_engine::chess::{Elapsed, GameMoves, MoveText, Planes, SanTable, Tags, is_checked};
 use plyscan_engine::pgn;
+use shakmaty::Color;
+use shakmaty::attacks::king_attacks;
 
 use crate::Result;
 use crate::columns::{Column, MoveColumnBuilder, MoveTexts, PlyColumn, PlyRows, Texts, board};
+use crate::corpus::{Morsel, MorselMoves};
 use crate::scan::PlyRange;
 
 /// The data that the column `time_spent` needs of a game besides its moves and clocks.
@@ -60,24 +64,14 @@ impl ColumnBuilder {
     #[inline(always)]
     pub fn append(&mut self, rows: &mut PlyRows<'_>, ranges: &[PlyRange], clock_rules: ClockRules<'_>) {
         let (moves, first) = (rows.moves, rows.plies.start);
-        let plies = || ranges.iter().flat_map(|range| range.plies.clone());
         match self {
-            ColumnBuilder::Stored(column, keys) => {
-                let start = keys.len();
-                column.keys(rows, keys);
-                let mut end = start + ranges[0].plies.len();
-                for PlyRange { plies, .. } in &ranges[1..] {
-                    keys.copy_within(start + plies.start - first..start + plies.end - first, end);
-                    end += plies.len();
-                }
-                keys.truncate(end);
-            }
+            ColumnBuilder::Stored(column, keys) => append_keys(*column, rows, ranges, keys),
             ColumnBuilder::Move(builder) => {
                 builder.append(&moves, ranges.iter().map(|range| range.plies.clone()))
             }
             ColumnBuilder::San(texts) => append_san(rows, ranges, texts),
             ColumnBuilder::Uci(texts) => {
-                for ply in plies() {
+                for ply in plies_of(ranges) {
                     texts.push(
                         moves.move_to(ply).parts().map(|parts| MoveText::uci(parts, moves.castling_mode)),
                     );
@@ -85,7 +79,7 @@ impl ColumnBuilder {
             }
             ColumnBuilder::TimeSpent(seconds) => {
                 let spent = clock_rules.seconds_spent(moves);
-                seconds.extend(plies().map(spent));
+                seconds.extend(plies_of(ranges).map(spent));
             }
             ColumnBuilder::Board(boards) => {
                 let (mut positions, mut next) = (moves.plies_in(rows.plies.clone()), first);
@@ -112,26 +106,76 @@ impl ColumnBuilder {
     }
 }
 
+/// Returns a reader of the morsel's moves, with all that these columns need beside them.
+pub fn moves_for<'a>(morsel: &'a Morsel, columns: &[Column]) -> Result<MorselMoves<'a>> {
+    let moves = morsel.moves(columns.iter().flat_map(|column| column.sidecars()).copied().collect())?;
+    if columns.contains(&Column::San) { moves.with_checks() } else { Ok(moves) }
+}
+
+/// Returns the plies from the start of a game's first range to the end of its last.
+#[inline(always)]
+pub fn span(ranges: &[PlyRange]) -> Range<usize> {
+    ranges[0].plies.start..ranges[ranges.len() - 1].plies.end
+}
+
+#[inline(always)]
+pub fn plies_of(ranges: &[PlyRange]) -> impl Iterator<Item = usize> {
+    ranges.iter().flat_map(|range| range.plies.clone())
+}
+
+/// Appends the keys of a stored column for `ranges`, whose [`span`] `rows` must cover.
+#[inline(always)]
+pub fn append_keys(column: PlyColumn, rows: &mut PlyRows<'_>, ranges: &[PlyRange], keys: &mut Vec<u64>) {
+    let (start, first) = (keys.len(), rows.plies.start);
+    column.keys(rows, keys);
+    let mut end = start + ranges[0].plies.len();
+    for PlyRange { plies, .. } in &ranges[1..] {
+        keys.copy_within(start + plies.start - first..start + plies.end - first, end);
+        end += plies.len();
+    }
+    keys.truncate(end);
+}
+
 #[inline(always)]
 fn append_san(rows: &mut PlyRows<'_>, ranges: &[PlyRange], texts: &mut MoveTexts) {
     let (moves, first) = (rows.moves, rows.plies.start);
-    let (boards, table) = (rows.boards(), SanTable::get());
+    let boards = rows.boards();
     for range in ranges {
         if range.plies.start == 0 {
             texts.push(None);
         }
         for ply in range.plies.start.max(1)..range.plies.end {
-            let gives_check = match moves.checks {
-                Some(checks) => checks.get(ply - 1),
-                None => is_checked(&boards[ply - first + 1], moves.turn_at(ply)),
-            };
-            // Only a game's last move can be mate.
-            let suffix = if ply == moves.words.len() && gives_check {
-                moves.state_at(ply).and_then(|state| state.check_suffix())
-            } else {
-                gives_check.then_some(b'+')
-            };
-            texts.push(table.san(&boards[ply - first], moves.words[ply - 1], suffix));
+            texts.push(san_at(&moves, ply, [&boards[ply - first], &boards[ply - first + 1]]));
         }
     }
+}
+
+/// Writes the move that leads to a ply after the first, given the boards before and after it.
+#[inline(always)]
+pub fn san_at(moves: &GameMoves<'_>, ply: usize, [before, after]: [&Planes; 2]) -> Option<MoveText> {
+    let is_check = gives_check(moves, ply, after);
+    // Only a game's last move can be mate.
+    let suffix = if ply == moves.words.len() && is_check && !king_can_flee(after, moves.turn_at(ply)) {
+        moves.state_at(ply).and_then(|state| state.check_suffix())
+    } else {
+        is_check.then_some(b'+')
+    };
+    SanTable::get().san(before, moves.words[ply - 1], suffix)
+}
+
+/// Returns whether the move that leads to a ply after the first gives check. `board` is the board of that ply.
+#[inline(always)]
+pub fn gives_check(moves: &GameMoves<'_>, ply: usize, board: &Planes) -> bool {
+    match moves.checks {
+        Some(checks) => checks.get(ply - 1),
+        None => is_checked(board, moves.turn_at(ply)),
+    }
+}
+
+/// Returns whether a side's king has a safe square to go to. That rules out most mates without generating moves.
+fn king_can_flee(board: &Planes, color: Color) -> bool {
+    let Some(king) = board.pieces(color.king()).first() else { return false };
+    let without_king = board.without(king);
+    let mut squares = (king_attacks(king) & !board.side(color)).into_iter();
+    squares.any(|square| without_king.attackers(square, !color).is_empty())
 }
