@@ -19,13 +19,13 @@ pub type IndexProgress<'a> = &'a (dyn Fn(u64, u64) + Sync);
 
 #[derive(Debug, thiserror::Error)]
 enum IndexError {
-    #[error("this condition asks only about headers, which every search tests first; it needs no index")]
+    #[error("this condition does not depend on the moves, so it needs no index")]
     OnlyHeaders,
     #[error(
         "the answer of {0} can change while a game stays the same, so it cannot be stored inside a condition on moves; \
          index the condition without it"
     )]
-    NotOfTheGame(String),
+    NotOfTheGame(&'static str),
 }
 
 impl Invalid for IndexError {}
@@ -44,8 +44,12 @@ impl DefinedIndex {
     }
 
     pub fn of_query(query: &Query) -> Result<DefinedIndex> {
-        let (expr, name) =
+        let (expr, mut name) =
             (query.to_game_expr(), query.text().split_whitespace().collect::<Vec<_>>().join(" "));
+        // A user's definition may have the name of the index of all themes.
+        if name == ConditionIndex::THEMES {
+            name = format!("({name})");
+        }
         let expanded = expr.to_string();
         // Later writers read this text, so it must be within the limits of a query.
         Query::parse(&expanded)?;
@@ -110,15 +114,14 @@ impl DefinedIndex {
 /// corpus, and the name of an opening on the release.
 fn check_is_of_the_game(condition: &Expr) -> Result<(), IndexError> {
     let mut refused = None;
-    Subtree::Condition(condition).visit(&mut |tree| {
-        if let Subtree::Condition(Expr::Header(
-            test @ (HeaderTest::Player(_, PlayerTest::Person(_)) | HeaderTest::Opening(_)),
-        )) = tree
-        {
-            refused = Some(test);
+    Subtree::Condition(condition).visit(&mut |tree| match tree {
+        Subtree::Condition(Expr::Header(HeaderTest::Player(_, PlayerTest::Person(_)))) => {
+            refused = Some("player")
         }
+        Subtree::Condition(Expr::Header(HeaderTest::Opening(_))) => refused = Some("opening_name"),
+        _ => {}
     });
-    refused.map_or(Ok(()), |test| Err(IndexError::NotOfTheGame(test.to_string())))
+    refused.map_or(Ok(()), |predicate| Err(IndexError::NotOfTheGame(predicate)))
 }
 
 /// Attaches the bits that a segment of the transaction lacks, and retires those that no listed index needs.

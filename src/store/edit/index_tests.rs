@@ -141,9 +141,10 @@ fn a_changed_definition_does_not_meet_the_old_bits() {
 #[test]
 fn what_cannot_be_indexed_is_refused_with_the_cause() {
     let (_guard, folder) = with_path(compile_text("1. e4 *", &CompileOptions::default()));
-    for (text, cause) in
-        [("year > 2000", "needs no index"), ("Count(player(Alder) or capture_made) > 3", "can change")]
-    {
+    for (text, cause) in [
+        ("year > 2000", "needs no index"),
+        ("Count(player(Alder) or capture_made) > 3", "answer of player can change"),
+    ] {
         assert!(Change::index(&folder, &query(text)).unwrap_err().to_string().contains(cause), "{text}");
     }
     assert!(Change::drop_index(&folder, "fork").unwrap_err().to_string().contains("has no index \"fork\""));

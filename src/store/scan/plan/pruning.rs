@@ -248,6 +248,9 @@ impl fmt::Display for PruningPredicate {
             PruningPredicate::All(parts) => (parts, " and "),
             PruningPredicate::Any(parts) => (parts, " or "),
         };
+        // Several bits of one index on conditions are shown as one.
+        let mut parts: Vec<&PruningPredicate> = parts.iter().collect();
+        parts.dedup_by(|a, b| matches!(a, PruningPredicate::Stored { .. }) && a.to_string() == b.to_string());
         for (index, part) in parts.iter().enumerate() {
             if index > 0 {
                 f.write_str(joint)?;
