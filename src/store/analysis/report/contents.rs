@@ -12,6 +12,14 @@ use serde::Serialize;
 
 use super::NotableGame;
 
+/// The part of a report that is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Extent {
+    /// Only the summary lines are complete.
+    Summary,
+    Whole,
+}
+
 /// A [report](crate::Corpus::report) on a player or an opening. Scores and results are the player's; without a player,
 /// they are White's.
 ///

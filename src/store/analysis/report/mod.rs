@@ -22,6 +22,7 @@ use plyscan_engine::error::Invalid;
 use plyscan_engine::language::{Expr, PlayerTest, Query};
 use plyscan_engine::pgn;
 
+use self::contents::Extent;
 pub use self::contents::{CellStyle, Dossier, Layout, Section};
 pub use self::moves::CLOCK_BANDS;
 pub use self::notable::NotableGame;
@@ -63,14 +64,6 @@ enum ReportError {
 }
 
 impl Invalid for ReportError {}
-
-/// The part of a report that is wanted.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Extent {
-    /// Only the summary lines are complete.
-    Summary,
-    Whole,
-}
 
 impl Corpus {
     /// Gathers the figures of a report. [`Dossier::html`] gives its page.

@@ -6,8 +6,8 @@
 use arrow::array::RecordBatch;
 use shakmaty::{ByColor, Color};
 
+use super::contents::{Dossier, Extent};
 use super::subject::Subject;
-use super::{Dossier, Extent};
 use crate::Result;
 use crate::analysis::players;
 use crate::analysis::players::{Identity, PlayerRow};

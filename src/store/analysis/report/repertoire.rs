@@ -10,9 +10,9 @@ use plyscan_engine::chess::{Keyword, MoveWord, State};
 use plyscan_engine::pgn;
 use shakmaty::Color;
 
+use super::contents::{CellStyle, Dossier, Extent, Layout};
 use super::results::add_results;
 use super::subject::Subject;
-use super::{CellStyle, Dossier, Extent, Layout};
 use crate::Result;
 use crate::analysis::explorer::{ExploredLine, LineNames, Tree, TreeLimits};
 use crate::columns::TableBuilder;

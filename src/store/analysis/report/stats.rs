@@ -11,7 +11,7 @@ use plyscan_engine::chess::{
 };
 use shakmaty::Color;
 
-use super::Extent;
+use super::contents::Extent;
 use super::moves::MoveStats;
 use super::notable::{Candidates, DECISIVE, DatedGame, ExaminedGame};
 use super::themes::{Theme, ThemeFinder};
