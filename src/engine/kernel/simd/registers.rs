@@ -47,7 +47,7 @@ struct SquareLoop {
 #[derive(Default)]
 pub struct Registers {
     columns: Vec<BlockColumn>,
-    /// For each register, this holds its location in `columns`.
+    /// This list is indexed by register, and says where in `columns` that register's values are stored.
     locations: Vec<RegisterLocation>,
     /// For each column, this holds the round in which it was computed. A round ends when the inputs change.
     computed: Vec<u64>,

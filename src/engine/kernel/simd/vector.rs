@@ -38,7 +38,7 @@ pub struct BlockRegisters<'a, S> {
     /// registers.
     pub inputs: &'a Block<'a>,
     pub columns: &'a [BlockColumn],
-    /// For each register, this holds its location in `columns`.
+    /// This list is indexed by register, and says where in `columns` that register's values are stored.
     pub locations: &'a [RegisterLocation],
     pub block: usize,
 }

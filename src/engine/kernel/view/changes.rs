@@ -39,7 +39,7 @@ pub struct ViewReplay {
 /// A table of what each move adds to each input. Many words share a row, which keeps the table in the cache.
 #[derive(Debug)]
 struct Deltas {
-    /// For each move word, this holds the index of its row.
+    /// This list is indexed by move word, and gives the index in `rows` of what that move adds to the inputs.
     row_numbers: Vec<u16>,
     /// The rows, of which the first is all zeros. They are padded to [`WORDS`] rows, so that no look-up can fail.
     rows: Vec<u64>,
