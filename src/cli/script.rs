@@ -33,9 +33,7 @@ pub fn run_script(session: &Session, corpus: &Corpus, text: &str, output: &Outpu
         if let Some(path) = &output.output {
             session.protected().check(path)?;
         }
-        if let Some(notice) = rows.notice() {
-            warn(notice);
-        }
+        rows.warnings().iter().for_each(warn);
         if !is_wanted || rows.schema().fields().is_empty() {
             continue;
         }

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use arrow::ipc::reader::StreamReader;
 use plyscan_engine::cpu::VectorLevel;
+use plyscan_store::analysis::players::{name_warning, parse_name};
 use plyscan_store::background::{Background, thread_pool};
 use plyscan_store::columns::batches_or_error;
 use plyscan_store::corpus::ProtectedPaths;
@@ -80,8 +81,12 @@ impl NativeCorpus {
         [self.session.library().warnings(), self.session.warnings()].concat()
     }
 
-    fn warning(&self, py: Python<'_>, query: &str) -> PyResult<Option<&'static str>> {
-        Ok(self.parse(py, query)?.warning())
+    /// Returns the warnings of a query about games or, if `of_games` is false, of a condition on plies.
+    fn warnings(&self, py: Python<'_>, query: &str, of_games: bool) -> PyResult<Vec<String>> {
+        let query = self.parse(py, query)?;
+        let advice = query.warning().filter(|_| of_games).map(str::to_owned);
+        let of_names = self.run_single_threaded(py, move |corpus| corpus.name_warnings(&query))?;
+        Ok(advice.into_iter().chain(of_names).collect())
     }
 
     fn count(&self, py: Python<'_>, request: String) -> PyResult<u64> {
@@ -116,6 +121,10 @@ impl NativeCorpus {
 
     fn why_no_player(&self, py: Python<'_>, name: String) -> PyResult<Option<String>> {
         self.run(py, move |corpus| corpus.why_no_player(&name))
+    }
+
+    fn name_warning(&self, py: Python<'_>, name: String) -> PyResult<Option<String>> {
+        self.run_single_threaded(py, move |corpus| name_warning(corpus, &parse_name(&name)?))
     }
 
     fn explore(&self, py: Python<'_>, moves: String, options: String) -> PyResult<NativeResult> {
@@ -195,8 +204,11 @@ impl NativeCorpus {
         })
     }
 
-    fn sql(&self, py: Python<'_>, text: &str) -> PyResult<NativeResult> {
-        Ok(NativeResult(sql_result(without_gil(py, || self.session.sql(text))?, &self.corpus)))
+    /// Returns the rows of the last statement, and the warnings of all.
+    fn sql(&self, py: Python<'_>, text: &str) -> PyResult<(NativeResult, Vec<String>)> {
+        let rows = without_gil(py, || self.session.sql(text))?;
+        let warnings = rows.warnings().to_vec();
+        Ok((NativeResult(sql_result(rows, &self.corpus)), warnings))
     }
 
     fn write(&self, py: Python<'_>, result: &NativeResult, path: PathBuf, options: String) -> Written {

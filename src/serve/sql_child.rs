@@ -69,6 +69,7 @@ struct SqlAnswer {
     #[serde(flatten)]
     table: JsonTable,
     has_more: bool,
+    warnings: Vec<String>,
 }
 
 /// Writes a message as one line of JSON, and flushes the pipe.
@@ -129,12 +130,13 @@ fn open_session(folder: &Path, setup: &ChildSetup) -> Result<Session, ApiError> 
 fn answer(session: &Session, request: &SqlRequest) -> Result<String, ApiError> {
     let wanted = request.limit.unwrap_or(limits::ROWS);
     let rows = session.sql(&request.text)?;
+    let warnings = rows.warnings().to_vec();
     let mut table = JsonTable::from_range(&rows.schema(), rows, 0..wanted + 1)?;
     let has_more = table.cut(wanted);
     if has_more && request.limit.is_none() {
         return Err(ApiError::Rows(limits::ROWS));
     }
-    Ok(serde_json::to_string(&SqlAnswer { table, has_more })?)
+    Ok(serde_json::to_string(&SqlAnswer { table, has_more, warnings })?)
 }
 
 fn failure(error: &ApiError) -> SqlOutcome {

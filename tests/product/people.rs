@@ -130,11 +130,24 @@ fn a_merge_hides_no_games_from_the_right_name_and_takes_none_from_a_namesake() {
     ]);
     assert!(sandbox.ok(&["report", "c", "--player", "Hylda Alder"]).contains("left out: Alder,H2 (1)"));
     assert!(sandbox.ok(&["report", "c", "--player", "Bobby Birch"]).contains("left out: Birch, Robert (1)"));
-    for command in
-        [&["search", "c", "player('Bobby Birch')", "--count"][..], &["players", "c", "Bobby Birch"]]
-    {
+    let bobby = "player(\"Bobby Birch\")";
+    for command in [
+        &["search", "c", bobby, "--count"][..],
+        &["players", "c", "Bobby Birch"],
+        &["explore", "c", "--where", bobby],
+        &["heatmap", "c", "N", "--where", bobby],
+        &["export", "c", "plies", "--where", bobby, "--format", "csv"],
+        &["report", "c", "--moves", "1. c4", "--where", bobby],
+        &["subset", "c", "--where", bobby, "-o", "bobby"],
+        &["remove", "bobby", "--where", bobby, "--yes"],
+        &["sql", "c", &format!("SELECT count(*) FROM search('{bobby}', 'ply')")],
+        &["sql", "c", &format!("SELECT count(*) FROM novelties('{bobby}')")],
+        &["sql", "c", &format!("SELECT (SELECT count(*) FROM games WHERE matches(score, '{bobby}'))")],
+    ] {
+        let said = sandbox.both(command).1;
         assert!(
-            sandbox.both(command).1.contains("leaves out these similar names: \"Birch, Robert\" (1 game)")
+            said.contains("leaves out these similar names: \"Birch, Robert\" (1 game)"),
+            "{command:?}: {said}"
         );
     }
     let namesakes = corpus_of(&[("White=Cedar, Tom V;Black=Cedar, Tom L", "1. e4 *")]);

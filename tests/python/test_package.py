@@ -170,6 +170,22 @@ def test_corpora_join(few, tmp_path):
     assert plyscan.open(tmp_path / "both").count("checkmate") == 2
 
 
+def test_a_similar_name_that_is_left_out_draws_a_warning(tmp_path):
+    names = ["Korchnoi, Viktor", "Kortschnoj, Viktor"]
+    (tmp_path / "a.pgn").write_text("".join(f'[White "{name}"]\n\n1. e4 *\n\n' for name in names))
+    plyscan.compile(tmp_path / "a.pgn", tmp_path / "c")
+    corpus, query = plyscan.open(tmp_path / "c"), 'player("Viktor Korchnoi")'
+    for ask in [
+        lambda: corpus.count(query),
+        lambda: corpus.players("Viktor Korchnoi"),
+        lambda: corpus.heatmap("N", where=query),
+        lambda: corpus.sql(f"CREATE VIEW his AS SELECT * FROM search('{query}'); SELECT 1"),
+        lambda: corpus.sql("SELECT count(*) FROM his"),
+    ]:
+        with pytest.warns(UserWarning, match="Kortschnoj"):
+            ask()
+
+
 def test_a_definition_that_replaces_a_built_in_draws_a_warning(few, tmp_path):
     (tmp_path / "mine.ply").write_text("define checkmate = min_ply(1)")
     with pytest.warns(UserWarning, match="takes the place of the built-in checkmate"):

@@ -113,6 +113,12 @@ impl LibraryFlag {
     pub fn filter(&self, text: &Option<String>) -> Result<Option<Query>> {
         text.as_deref().map(|text| self.query(text)).transpose()
     }
+
+    /// Parses a condition on plies that may be left out. The warning of a query about games does not apply to it.
+    pub fn ply_filter(&self, text: &Option<String>) -> Result<Option<Query>> {
+        let library = self.read()?;
+        Ok(text.as_deref().map(|text| Query::parse_with(text, library)).transpose()?)
+    }
 }
 
 #[derive(Args)]
@@ -160,6 +166,14 @@ impl Source {
         }
         Ok(corpus)
     }
+}
+
+/// Prints the warnings about the players' names in a query.
+pub fn warn_of_names(corpus: &Corpus, query: Option<&Query>) -> Result<()> {
+    if let Some(query) = query {
+        corpus.name_warnings(query)?.iter().for_each(warn);
+    }
+    Ok(())
 }
 
 #[derive(Args)]

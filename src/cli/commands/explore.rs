@@ -8,7 +8,7 @@ use plyscan_store::output::Format;
 
 use super::search::fitted;
 use crate::Result;
-use crate::cli::args::options::{LibraryFlag, MemoryFlag, Source};
+use crate::cli::args::options::{LibraryFlag, MemoryFlag, Source, warn_of_names};
 use crate::cli::args::output::GameOutput;
 use crate::cli::terminal::say;
 
@@ -63,9 +63,9 @@ impl Args {
         let corpus = self.source.open()?;
         let listed =
             output.write(fitted(corpus.explorer_rows(&self.moves.join(" "), &options)?, &output)?)?;
-        if let Some(query) = options.filter.filter(|_| listed == 0) {
-            corpus.why_empty(&query)?.iter().for_each(say);
+        if let Some(query) = options.filter.as_ref().filter(|_| listed == 0) {
+            corpus.why_empty(query)?.iter().for_each(say);
         }
-        Ok(())
+        warn_of_names(&corpus, options.filter.as_ref())
     }
 }

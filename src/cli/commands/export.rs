@@ -2,7 +2,7 @@
 
 use plyscan_store::output::{Format, counted};
 
-use crate::cli::args::options::{Global, LibraryFlag, MemoryFlag, Source};
+use crate::cli::args::options::{Global, LibraryFlag, MemoryFlag, Source, warn_of_names};
 use crate::cli::args::output::GameOutput;
 use crate::cli::terminal::say;
 use crate::{ExportRequest, ExportedTable, Result};
@@ -31,10 +31,12 @@ impl Args {
         let mut output = self.output.resolve();
         output.default_to(Format::Parquet)?;
         let corpus = self.source.open()?;
-        if self.table == ExportedTable::Games {
-            // The session parses the query too, but does not print its warning.
-            self.library.filter(&self.filter)?;
-        }
+        // The session parses the query too, but prints no warnings.
+        let query = match self.table {
+            ExportedTable::Games => self.library.filter(&self.filter)?,
+            ExportedTable::Plies => self.library.ply_filter(&self.filter)?,
+        };
+        warn_of_names(&corpus, query.as_ref())?;
         let session = global.session(&corpus, &global.session_options(&self.library, &self.memory)?, None)?;
         let request = ExportRequest { table: self.table, filter: self.filter, columns: self.columns };
         let rows = output.write(request.rows(&corpus, &session, output.format())?)?;

@@ -10,7 +10,7 @@ use plyscan_store::analysis::graph::{Estimate, GRAPH_TABLES};
 use plyscan_store::output::{Destination, counted, graph_files, thousands};
 use plyscan_store::scan::Scan;
 
-use crate::cli::args::options::{LibraryFlag, Source, WeightsFlag};
+use crate::cli::args::options::{LibraryFlag, Source, WeightsFlag, warn_of_names};
 use crate::cli::args::output::say_guarded;
 use crate::cli::error::CommandError;
 use crate::cli::terminal::say;
@@ -47,7 +47,9 @@ impl Args {
         if holds_files(folder) {
             return Err(CommandError::FolderNotEmpty(folder.clone()).into());
         }
-        let scan = Scan::new(&corpus, self.library.filter(&self.filter)?.unwrap_or_default().to_game_expr());
+        let filter = self.library.filter(&self.filter)?;
+        warn_of_names(&corpus, filter.as_ref())?;
+        let scan = Scan::new(&corpus, filter.unwrap_or_default().to_game_expr());
         let weights = self.weights.read()?;
         let Estimate { games, rows, bytes } = Estimate::from_scan(&scan, &weights, graph_files::csv_bytes)?;
         let (games, size) = (counted(games, "game"), DecimalBytes(bytes));

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use plyscan_store::output::{Destination, Format, check_extension, extension, heatmap};
 
-use crate::cli::args::options::{LibraryFlag, Source};
+use crate::Result;
+use crate::cli::args::options::{LibraryFlag, Source, warn_of_names};
 use crate::cli::args::output::Output;
-use crate::{Query, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,9 +30,10 @@ pub struct Args {
 impl Args {
     pub fn run(mut self) -> Result<()> {
         check_extension(self.svg.as_deref(), &["svg"])?;
-        let library = self.library.read()?;
-        let filter = self.filter.as_deref().map(|text| Query::parse_with(text, library)).transpose()?;
-        let map = self.source.open()?.heatmap(&self.pieces, filter.as_ref())?;
+        let filter = self.library.ply_filter(&self.filter)?;
+        let corpus = self.source.open()?;
+        warn_of_names(&corpus, filter.as_ref())?;
+        let map = corpus.heatmap(&self.pieces, filter.as_ref())?;
 
         let title = self
             .filter

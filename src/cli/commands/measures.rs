@@ -11,7 +11,7 @@ use plyscan_store::output::{Destination, Format, check_extension};
 use plyscan_store::parallel::map_in_order;
 use plyscan_store::scan::{ResultSet, Scan};
 
-use crate::cli::args::options::{LibraryFlag, Source, WeightsFlag};
+use crate::cli::args::options::{LibraryFlag, Source, WeightsFlag, warn_of_names};
 use crate::cli::args::output::Output;
 use crate::{KingAttackStudy, ParadoxRequest, Result};
 
@@ -54,8 +54,9 @@ impl Power {
             }
             return Destination::put(self.output.as_deref(), &corpus.power_log(game_id, &weights)?);
         }
-        let games =
-            Scan::new(&corpus, self.library.filter(&self.filter)?.unwrap_or_default().to_game_expr()).games();
+        let filter = self.library.filter(&self.filter)?;
+        warn_of_names(&corpus, filter.as_ref())?;
+        let games = Scan::new(&corpus, filter.unwrap_or_default().to_game_expr()).games();
         let mut out = Destination::open(self.output.as_deref())?;
         for text in
             map_in_order(games, 4, move |game| game.map(|(id, game)| power_log_text(id, &game, &weights)))

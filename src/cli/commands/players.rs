@@ -7,7 +7,7 @@ use plyscan_store::output::{Format, counted};
 use crate::Result;
 use crate::cli::args::options::Source;
 use crate::cli::args::output::Output;
-use crate::cli::terminal::say;
+use crate::cli::terminal::{say, warn};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,7 +42,7 @@ impl Args {
         self.output.write_batch(players)?;
         match name {
             Some(name) if is_empty => corpus.why_no_player(&name)?.iter().for_each(say),
-            Some(name) => players::name_warning(&corpus, &players::parse_name(&name)?)?.iter().for_each(say),
+            Some(name) => players::name_warning(&corpus, &players::parse_name(&name)?)?.iter().for_each(warn),
             None => {}
         }
         Ok(())

@@ -12,7 +12,7 @@ use plyscan_engine::chess::Keyword;
 use plyscan_store::output::{Destination, Format, counted, thousands, wrapped};
 use plyscan_store::scan::ResultSet;
 
-use crate::cli::args::options::{Global, LibraryFlag, MemoryFlag, Remote, Source};
+use crate::cli::args::options::{Global, LibraryFlag, MemoryFlag, Remote, Source, warn_of_names};
 use crate::cli::args::output::{GameOutput, Output};
 use crate::cli::error::CommandError;
 use crate::cli::terminal::say;
@@ -136,8 +136,7 @@ impl Search {
         if games == 0 {
             say(self.corpus.explain_empty(&self.request.query)?);
         }
-        self.corpus.name_warnings(&self.request.query)?.iter().for_each(say);
-        Ok(())
+        warn_of_names(&self.corpus, Some(&self.request.query))
     }
 
     /// Writes the matches and, for a terminal's table or a file, says how many games match. `count` counts those games,
@@ -165,8 +164,7 @@ impl Search {
         if listed == 0 && request.limit != Some(0) && request.sample != Some(0) {
             say(corpus.explain_empty(&request.query)?);
         }
-        corpus.name_warnings(&request.query)?.iter().for_each(say);
-        Ok(())
+        warn_of_names(corpus, Some(&request.query))
     }
 
     fn explain(&self) -> Result<()> {

@@ -15,6 +15,7 @@ use plyscan_store::output::{Destination, Format, board, counted, extension};
 use shakmaty::Color;
 
 use crate::Result;
+use crate::cli::args::options::warn_of_names;
 use crate::cli::args::output::Output;
 use crate::cli::commands::{search, show};
 use crate::cli::error::CommandError;
@@ -105,6 +106,7 @@ impl Shell<'_> {
             } else if rows == limit as u64 {
                 say(format!("{} match", counted(corpus.count(&query)?, "game")));
             }
+            warn_of_names(&corpus, Some(&query))?;
             Ok(rows)
         })?;
         self.conclude(rows, started);

@@ -28,9 +28,10 @@ class Corpus:
     def __repr__(self) -> str:
         return f"<plyscan.Corpus {self.path!r} with {len(self):,} games>"
 
-    def _check(self, query: str | None) -> None:
-        if query is not None and (warning := self._native.warning(query)):
-            warnings.warn(warning, stacklevel=3)
+    def _check(self, query: str | None, *, of_games: bool = True) -> None:
+        if query is not None:
+            for warning in self._native.warnings(query, of_games):
+                warnings.warn(warning, stacklevel=3)
 
     def _found(self, rows: _native.NativeResult, query: str | None) -> Result:
         """Wrap rows that `query` has selected, so that an empty result can say why it is."""
@@ -80,6 +81,8 @@ class Corpus:
 
         With `suggest`, the rows are the likely merges instead: `old`, `new`, `games`, `evidence`.
         """
+        if name is not None and not suggest and (warning := self._native.name_warning(name)):
+            warnings.warn(warning, stacklevel=2)
         why_empty = None if name is None else partial(self._native.why_no_player, name)
         return Result(self._native.players(name, suggest), self._native, why_empty)
 
@@ -125,6 +128,7 @@ class Corpus:
 
         `pieces` are FEN letters: `N` for White's knights, `nb` for Black's minor pieces.
         """
+        self._check(where, of_games=False)
         return Result(self._native.heatmap(pieces, where), self._native)
 
     def export(
@@ -140,7 +144,7 @@ class Corpus:
 
         The other keywords are those of `Result.write`.
         """
-        self._check(where if table == "games" else None)
+        self._check(where, of_games=table == "games")
         columns = as_columns(columns)
         request = as_request(locals(), "path", "options")
         return rows_written(self._native.export(request, path, as_request(options)))
@@ -176,7 +180,10 @@ class Corpus:
 
     def sql(self, text: str) -> Result:
         """Run SQL. What it changes is changed now, and once. Views last as long as this object."""
-        return Result(self._native.sql(text), self._native)
+        rows, statement_warnings = self._native.sql(text)
+        for warning in statement_warnings:
+            warnings.warn(warning, stacklevel=2)
+        return Result(rows, self._native)
 
     def add_table(self, name: str, data: Path | object) -> None:
         """Give SQL a table: a CSV or Parquet file, or a copy of a data frame or an Arrow table."""

@@ -48,14 +48,16 @@ struct CheckParameters {
     query: String,
 }
 
-/// Parses a query, and returns its fault or warning. A fault is this route's normal result, and not an HTTP error.
+/// Parses a query, and returns its fault or warnings. A fault is this route's normal result, and not an HTTP error.
 pub fn check(context: &RequestContext<'_>) -> ApiResult {
     let CheckParameters { query } = context.parameters()?;
     as_json(match Query::parse_with(&query, &context.settings.session.library) {
-        Ok(query) => json!({ "fault": null, "warning": query.warning() }),
+        Ok(query) => {
+            json!({ "fault": null, "warning": query.warning(), "name_warnings": context.corpus().name_warnings(&query)? })
+        }
         Err(error) => {
             let span = error.span().unwrap_or(0..query.len());
-            json!({ "fault": { "message": error.message(), "start": span.start, "end": span.end }, "warning": null })
+            json!({ "fault": { "message": error.message(), "start": span.start, "end": span.end }, "warning": null, "name_warnings": [] })
         }
     })
 }

@@ -9,6 +9,7 @@ mod batch_size;
 pub mod copy;
 mod memory;
 pub mod planner;
+mod player_names;
 pub mod register;
 pub mod rows;
 mod spill;
@@ -116,6 +117,7 @@ impl Session {
         register::tables(&catalog, &context).map_err(from_datafusion)?;
         let planner = Planner {
             context,
+            corpus: corpus.clone(),
             threads,
             protected,
             interrupt: Arc::new(|| Ok(())),
@@ -150,10 +152,13 @@ impl Session {
     pub fn sql(&self, text: &str) -> Result<Rows> {
         let mut statements = self.parse(text)?;
         let last = statements.pop().ok_or_else(no_statement)?;
+        let mut warnings = Vec::new();
         for statement in statements {
-            self.run(statement)?.try_for_each(|batch| batch.map(drop))?;
+            let mut rows = self.run(statement)?;
+            warnings.extend_from_slice(rows.warnings());
+            rows.try_for_each(|batch| batch.map(drop))?;
         }
-        self.run(last)
+        Ok(self.run(last)?.with_warnings(warnings))
     }
 
     /// Parses a text into its statements, and fails if it has none.

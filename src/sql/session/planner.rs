@@ -14,11 +14,13 @@ use datafusion::execution::SessionState;
 use datafusion::logical_expr::dml::CopyTo;
 use datafusion::logical_expr::{Analyze, CreateMemoryTable, DdlStatement, LogicalPlan, WriteOp};
 use datafusion::prelude::{DataFrame, SQLOptions, SessionContext};
+use plyscan_store::analysis::players::AskedNames;
 use plyscan_store::background::{Interrupt, check_cancelled};
 use plyscan_store::columns::reshape::with_unique_names;
-use plyscan_store::corpus::ProtectedPaths;
+use plyscan_store::corpus::{Corpus, ProtectedPaths};
 
 use super::copy::{self, scan_once};
+use super::player_names::add_names;
 use super::rows::PreparedQuery;
 use super::workers::Workers;
 use crate::errors::{SqlError, from_datafusion};
@@ -39,6 +41,7 @@ pub type ClusterRouter = Arc<dyn Fn(&LogicalPlan) -> Placement + Send + Sync>;
 #[derive(Clone)]
 pub struct Planner {
     pub context: SessionContext,
+    pub corpus: Corpus,
     pub threads: usize,
     /// The files that no statement may write to.
     pub protected: ProtectedPaths,
@@ -58,7 +61,7 @@ impl Planner {
         let state = self.context.state();
         let plan_of = |statement| workers.wait(state.statement_to_plan(statement));
         merged_columns::spell_out(&mut statement.0, &plan_of)?;
-        let mut plan = plan_of(statement.0)?;
+        let plan = plan_of(statement.0)?;
         if self.only_reads {
             // A query may hold another statement, as `EXPLAIN ANALYZE COPY` does.
             let allowed =
@@ -66,6 +69,13 @@ impl Planner {
             allowed.verify_plan(&plan).map_err(|_| SqlError::OnlyReads)?;
         }
         limits::check_plan(&plan)?;
+        let mut names = AskedNames::default();
+        add_names(&plan, &mut names).map_err(from_datafusion)?;
+        let warnings = names.warnings(&self.corpus)?;
+        Ok(self.execute(plan, workers)?.with_warnings(warnings))
+    }
+
+    fn execute(&self, mut plan: LogicalPlan, workers: Workers) -> Result<Rows> {
         let analyze = if let LogicalPlan::Analyze(analyze) = &plan { Some(analyze) } else { None };
         let effect = analyze.map_or(&plan, |analyze| &analyze.input);
         self.guard_files(effect)?;
@@ -74,26 +84,26 @@ impl Planner {
         }
         let writes = matches!(effect, LogicalPlan::Dml(_));
         let fills_a_table = matches!(effect, LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(_)));
-        let mut query_notice = None;
+        let mut warnings = Vec::new();
         match &mut plan {
             LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(create)) => {
                 self.compute_table(create, &workers)?
             }
             LogicalPlan::Dml(insert) if matches!(insert.op, WriteOp::Insert(_)) => {
                 let rows = self.rows_to_write(&insert.input, &workers)?;
-                query_notice = rows.notice().map(str::to_owned);
+                warnings = rows.warnings().to_vec();
                 insert.input = Arc::new(scan_once(rows.schema(), Box::new(rows)).map_err(from_datafusion)?);
             }
             _ => {}
         }
         let frame = workers.wait(self.context.execute_logical_plan(plan))?;
         if writes {
-            let counts = self.plan_rows(frame, None, &workers)?.collect::<Result<_>>()?;
-            self.rows_of_batches(counts, query_notice, &workers)
+            let counts = self.plan_rows(frame, &workers)?.collect::<Result<_>>()?;
+            Ok(self.rows_of_batches(counts, &workers)?.with_warnings(warnings))
         } else if fills_a_table && self.cluster.is_some() {
             let notice = "CREATE TABLE ran on this machine, which holds the table, and not on the cluster";
             let nothing = self.context.read_empty().map_err(from_datafusion)?;
-            self.plan_rows(nothing, Some(notice.to_owned()), &workers)
+            Ok(self.plan_rows(nothing, &workers)?.with_warnings([notice.to_owned()]))
         } else {
             self.rows(frame, &workers)
         }
@@ -126,38 +136,31 @@ impl Planner {
 
     fn copy(&self, copy: &CopyTo, analyze: Option<&Analyze>, workers: &Workers) -> Result<Rows> {
         let rows = self.rows_to_write(&copy.input, workers)?;
-        let query_notice = rows.notice().map(str::to_owned);
+        let warnings = rows.warnings().to_vec();
         let copied = copy::write(copy.clone(), analyze, rows, self.context.state(), workers)?;
-        let notice =
-            query_notice.into_iter().chain(copied.notice).reduce(|first, second| first + "; " + &second);
-        self.rows_of_batches(copied.result, notice, workers)
+        Ok(self.rows_of_batches(copied.result, workers)?.with_warnings(warnings).with_warnings(copied.notice))
     }
 
     /// Plans a query, on the cluster if the session has one that can run it.
     pub fn rows(&self, frame: DataFrame, workers: &Workers) -> Result<Rows> {
         match self.cluster.as_ref().map(|route| route(frame.logical_plan())) {
-            None => self.plan_rows(frame, None, workers),
-            Some(Placement::Client(notice)) => self.plan_rows(frame, notice, workers),
+            None => self.plan_rows(frame, workers),
+            Some(Placement::Client(notice)) => Ok(self.plan_rows(frame, workers)?.with_warnings(notice)),
             Some(Placement::Cluster(state)) => {
-                self.plan_rows(DataFrame::new(*state, frame.into_parts().1), None, workers)
+                self.plan_rows(DataFrame::new(*state, frame.into_parts().1), workers)
             }
         }
     }
 
     /// Returns the result of a statement that has already run.
-    fn rows_of_batches(
-        &self,
-        batches: Vec<RecordBatch>,
-        notice: Option<String>,
-        workers: &Workers,
-    ) -> Result<Rows> {
-        self.plan_rows(self.context.read_batches(batches).map_err(from_datafusion)?, notice, workers)
+    fn rows_of_batches(&self, batches: Vec<RecordBatch>, workers: &Workers) -> Result<Rows> {
+        self.plan_rows(self.context.read_batches(batches).map_err(from_datafusion)?, workers)
     }
 
     /// Plans a query to run where the state of its frame says.
-    fn plan_rows(&self, frame: DataFrame, notice: Option<String>, workers: &Workers) -> Result<Rows> {
+    fn plan_rows(&self, frame: DataFrame, workers: &Workers) -> Result<Rows> {
         let (frame, interrupt) = (Arc::new(frame), self.interrupt.clone());
-        Rows::plan(PreparedQuery { frame, threads: self.threads, interrupt, notice }, workers)
+        Rows::plan(PreparedQuery { frame, threads: self.threads, interrupt }, workers)
     }
 
     /// Protects the files of an external table that the statement creates, and refuses a statement that would write to

@@ -27,8 +27,6 @@ pub(crate) struct PreparedQuery {
     pub frame: Arc<DataFrame>,
     pub threads: usize,
     pub interrupt: Interrupt,
-    /// A message for the user about how the statement runs, if there is anything to say.
-    pub notice: Option<String>,
 }
 
 /// A sort that has too little memory for its batches is run again with batches that are this many times shorter.
@@ -126,12 +124,19 @@ pub struct Rows {
     /// The physical plan and its context. It is `None` once the first batch has been asked for.
     unstarted: Option<(Arc<dyn ExecutionPlan>, Arc<TaskContext>)>,
     batches: Option<Background<RecordBatch>>,
+    warnings: Vec<String>,
 }
 
 impl Rows {
     pub(crate) fn plan(query: PreparedQuery, workers: &Workers) -> Result<Rows> {
         let (plan, context) = query.physical_plan(usize::MAX, workers)?;
-        Ok(Rows { query, schema: plan.schema(), unstarted: Some((plan, context)), batches: None })
+        Ok(Rows {
+            query,
+            schema: plan.schema(),
+            unstarted: Some((plan, context)),
+            batches: None,
+            warnings: Vec::new(),
+        })
     }
 
     /// Returns the schema that every batch has.
@@ -139,9 +144,19 @@ impl Rows {
         self.schema.clone()
     }
 
-    #[doc(hidden)]
-    pub fn notice(&self) -> Option<&str> {
-        self.query.notice.as_deref()
+    /// Returns what the user should know about the statement, such as a player's name that fits several people.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Adds the warnings that the rows do not have yet.
+    pub(crate) fn with_warnings(mut self, warnings: impl IntoIterator<Item = String>) -> Rows {
+        for warning in warnings {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+        self
     }
 
     /// Returns a function that runs the query afresh each time that it is called.

@@ -40,6 +40,11 @@ impl DerivedTable {
         let games = TableSource::new(catalog, TableKind::Games, query).map_err(into_datafusion)?;
         Ok(Arc::new(Provider(DerivedTable { schema, games, rows: Arc::new(rows) })))
     }
+
+    /// Returns the games that a table is computed from, or `None` if it is no [`DerivedTable`].
+    pub fn source_of(table: &dyn TableProvider) -> Option<&TableSource> {
+        table.downcast_ref::<Provider<DerivedTable>>().map(|Provider(table)| &table.games)
+    }
 }
 
 impl PlannedTable for DerivedTable {

@@ -8,9 +8,7 @@
 
 use indicatif::HumanCount;
 use plyscan_engine::chess::HeaderField;
-use plyscan_engine::language::{
-    Expr, Fact, Glob, HeaderTest, Level, OpeningWords, PlayerTest, Query, Subtree,
-};
+use plyscan_engine::language::{Expr, Fact, Glob, HeaderTest, Level, OpeningWords, Query, Subtree};
 use shakmaty::Color;
 
 use super::players;
@@ -25,24 +23,6 @@ impl Corpus {
     /// Says which term of a query lets no game through, and why if that can be told. Returns `None` if a game matches.
     pub fn why_empty(&self, query: &Query) -> Result<Option<String>> {
         if self.has_any(query.to_game_expr())? { Ok(None) } else { self.explain_empty(query).map(Some) }
-    }
-
-    /// Returns a message for each `player` in the query that finds several people under a whole name, or leaves out a
-    /// similar name.
-    pub fn name_warnings(&self, query: &Query) -> Result<Vec<String>> {
-        let (expr, mut names) = (query.to_game_expr(), Vec::new());
-        Subtree::Condition(&expr).visit(&mut |tree| {
-            if let Subtree::Condition(Expr::Header(HeaderTest::Player(_, PlayerTest::Person(name)))) = tree
-                && !names.contains(&name)
-            {
-                names.push(name);
-            }
-        });
-        names
-            .into_iter()
-            .take(MAX_CHECKED_TESTS)
-            .filter_map(|name| players::name_warning(self, name).transpose())
-            .collect()
     }
 
     /// Returns the explanation for a query that is already known to match no game.

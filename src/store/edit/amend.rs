@@ -66,7 +66,8 @@ impl Change {
         let ids = collect_ids(&corpus, query, |Selection { morsel, games, .. }| {
             Ok(games.iter().map(|index| morsel.id(index)).collect())
         })?;
-        Ok(plan_for_games(transaction, &corpus, ids, Alteration::Remove))
+        let warnings = corpus.name_warnings(query)?;
+        Ok(Change { warnings, ..plan_for_games(transaction, &corpus, ids, Alteration::Remove) })
     }
 
     /// Keeps the first copy of each game under its id, and gives it all that the other copies know.
@@ -102,7 +103,11 @@ impl Change {
             })?;
             Ok(changed)
         })?;
-        Ok(plan_for_games(transaction, &corpus, ids, |ids| Alteration::Retag(ids, changes)))
+        let warnings = corpus.name_warnings(query)?;
+        Ok(Change {
+            warnings,
+            ..plan_for_games(transaction, &corpus, ids, |ids| Alteration::Retag(ids, changes))
+        })
     }
 
     /// Gives players new names, from pairs of the old name, letter for letter, and the new. All pairs

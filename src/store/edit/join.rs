@@ -61,7 +61,7 @@ impl Change {
         let renames = adopt_renames(&mut transaction, corpus);
         let alteration = Arc::new(Alteration::Rename { renames, skipped: Vec::new() });
         let step = rewrite_with_new_ids(corpus, Originals::Matches(scan), &alteration);
-        Ok(Change::new(transaction, vec![step], games))
+        Ok(Change { warnings: corpus.name_warnings(query)?, ..Change::new(transaction, vec![step], games) })
     }
 }
 

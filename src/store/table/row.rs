@@ -193,11 +193,8 @@ impl Cells {
             1 + memchr::memchr_iter(delimiter, line).filter(|&at| line.get(at + 1) != Some(&b' ')).count()
         };
         (0..self.len()).any(|column| {
-            let cell = self.bytes(column);
-            // PGN and JSON are meant to have many lines.
-            if memchr::memchr2(b'[', b'{', cell).is_some() {
-                return false;
-            }
+            // The tags and comments of PGN, and the values of JSON, may have delimiters on any line.
+            let cell = without_bracketed_text(self.bytes(column));
             let mut later_lines: Vec<&[u8]> = cell.split(|&byte| byte == b'\n').skip(1).collect();
             // The cells that follow this one are on its last line.
             let last_line = later_lines.pop().map(|line| count_cells(line) + self.len() - column - 1);
@@ -212,6 +209,23 @@ impl Cells {
             is_last_line_a_row || later_lines.into_iter().any(|line| count_cells(line) == width)
         })
     }
+}
+
+/// Removes the text within each pair of square or curly brackets. A bracket that is never closed hides nothing.
+fn without_bracketed_text(text: &[u8]) -> Vec<u8> {
+    let (mut kept, mut open_brackets) = (Vec::new(), Vec::new());
+    for &byte in text {
+        match (byte, open_brackets.last()) {
+            (b'[' | b'{', _) => open_brackets.push((byte, kept.len())),
+            (b']', Some(&(b'[', start))) | (b'}', Some(&(b'{', start))) => {
+                kept.truncate(start);
+                open_brackets.pop();
+            }
+            _ => {}
+        }
+        kept.push(byte);
+    }
+    kept
 }
 
 /// Returns whether a cell that begins with a quote lacks its closing one, so that the parser has taken another cell's

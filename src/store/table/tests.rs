@@ -144,6 +144,8 @@ fn what_can_be_read_in_two_ways_is_refused_with_its_line() {
         ("who,elo\nBo,4\n\"Ann,3\nCy,1\n\"Di\",2\n", ":3: a quote is not closed on its line"),
         ("who,foe\n\"Bo,B,\"Ann,A\"\n", ":2: a quote is not closed"),
         ("who,elo,note\nBo,4,\"good\nCy,1,x\nDi,2,board 12\"\n", ":2: a quote is not closed on its line"),
+        ("who,elo,note\nBo,4,\"good\nCy,1,{x}\nDi,2,[y]\"\n", ":2: a quote is not closed on its line"),
+        ("who,elo,note\nBo,4,\"[sic\nCy,1,x\nDi,2,:-{\"\n", ":2: a quote is not closed on its line"),
         ("who,elo,note\n\"Bo,4,x\nDi\",2,y\n", ":2: a quote is not closed on its line"),
         ("who,team\nAnn,Rooks\nBo,\"\nCy,Kings\nDi,\"\n", ":3: a quote is not closed on its line"),
         ("who,elo,note\nBo,4,\"good\nCy,1\n\nDi,2,fine\"\n", ":2: a quote is not closed on its line"),
@@ -163,6 +165,16 @@ fn text_after_a_quote_and_a_note_of_several_lines_are_no_stray_quote() {
         columns(&[text]),
         ["who Utf8: Alder, Ann (FM)", "elo Int64: 1", "note Utf8: Oslo, Norway\nRiga, Latvia"]
     );
+}
+
+#[test]
+fn delimiters_within_the_brackets_of_pgn_and_json_are_no_stray_quote() {
+    for note in
+        ["[Event x]\n[Site a,b,c]\n1. e4 {[%csl Ga1,Gb2,Gc3]}\n{a\nb,c,d\n} *", "{a:[\n1,2,3\n],b,\nc,d,e}"]
+    {
+        let text = format!("who,elo,note\nAnn,1,\"{note}\"\n");
+        assert_eq!(columns(&[&text])[2], format!("note Utf8: {note}"));
+    }
 }
 
 #[test]

@@ -79,3 +79,14 @@ def test_a_corpus_of_chess960_points_to_its_starts(visit, serve_text):
     region(page, "Replies").get_by_role("img").click()
     shows(page, start)
     expect(button(page, "Play c4")).to_be_visible()
+
+
+def test_each_view_names_the_similar_player_that_it_leaves_out(visit, serve_text):
+    names = ["Korchnoi, Viktor", "Kortschnoj, Viktor"]
+    address = serve_text("".join(f'[White "{name}"]\n\n1. e4 *\n\n' for name in names))
+    for asked in [
+        view("explorer", player="Viktor Korchnoi"),
+        view("search", player="Viktor Korchnoi"),
+        view("sql", sql="""SELECT count(*) FROM search('player("Viktor Korchnoi")')"""),
+    ]:
+        expect(visit(address, asked).locator(".warning")).to_contain_text("Kortschnoj")

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
+use super::likeness::WordLikeness;
 use super::people::{best_of, has_same_first_name};
 use super::{NameQuery, People, Person, PlayerSpelling, Resemblance};
 use crate::chess::FideId;
@@ -51,6 +52,12 @@ impl People {
                 found.push(FoundPerson::whole(index, person, true));
                 continue;
             }
+            // The same holds if only one word of a double surname is asked for.
+            let first_name = asked.first_name_likeness(person.name());
+            if named.is_empty() && first_name == Some(WordLikeness::SoundsAlike) {
+                found.push(FoundPerson::whole(index, person, false));
+                continue;
+            }
             let mut spellings: Vec<&PlayerSpelling> =
                 person.spellings.iter().filter(|spelling| query.finds(&spelling.name)).collect();
             let is_linked =
@@ -66,7 +73,8 @@ impl People {
                     .any(|longer| spelling.is_short_for(longer) && !query.finds(&longer.name))
             };
             // A whole name that looks like a typo of the one asked for does not overrule its abbreviations.
-            let is_mistyped = !spellings.is_empty() && Resemblance::between(asked, person.name()).is_some();
+            let is_mistyped = !spellings.is_empty()
+                && (first_name.is_some() || Resemblance::between(asked, person.name()).is_some());
             if is_mistyped || !spellings.iter().all(|spelling| is_overruled(spelling)) {
                 found.push(FoundPerson::whole(index, person, false));
                 continue;

@@ -231,6 +231,18 @@ impl PlayerName {
         Resemblance::between(self, other) == Some(respelled)
     }
 
+    /// Compares the first name with that of `other`, whose surname must have this name's surname in it.
+    pub(super) fn first_name_likeness(&self, other: &PlayerName) -> Option<WordLikeness> {
+        if self.is_team() || other.is_team() || !self.numbers().eq(other.numbers()) {
+            return None;
+        }
+        let pairs = self.splits.iter().flat_map(|own| other.splits.iter().map(move |others| (own, others)));
+        let with_surname = pairs.filter(|(own, others)| others.has_in_surname(own));
+        with_surname
+            .filter_map(|(own, others)| Some(Resemblance::between_splits(own, others)?.first_name))
+            .max()
+    }
+
     /// Rates from 0 to 1 how much of this name, as a user typed it, `other` has. It ranks the names
     /// that are offered when a query finds nobody.
     pub fn likeness_to(&self, other: &PlayerName) -> f64 {

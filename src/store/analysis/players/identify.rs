@@ -23,7 +23,7 @@ use crate::scan::{Scan, found_spellings, people_with_surname, spellings_where};
 /// A message lists at most this many people.
 const MAX_LISTED: usize = 12;
 /// A message suggests at most this many spellings for a name that fits nobody.
-const MAX_SUGGESTED: usize = 5;
+pub(super) const MAX_SUGGESTED: usize = 5;
 /// A name whose similarity to the requested name is below this value is not suggested.
 const MIN_SIMILARITY: f64 = 0.6;
 
@@ -77,7 +77,7 @@ pub fn identify(corpus: &Corpus, asked: &NameQuery) -> Result<Option<Identity>> 
 }
 
 /// Narrows the people found to those whom the user may mean. A person with exactly the requested name is preferred.
-fn meant_people<'a, 'b>(
+pub(super) fn meant_people<'a, 'b>(
     corpus: &Corpus,
     asked: &NameQuery,
     found: &'b [FoundPerson<'a>],
@@ -164,13 +164,13 @@ fn ambiguity(
     Ok(PlayerError::Ambiguous { name: asked.text().to_owned(), count: candidates.len(), choices })
 }
 
-fn counted_games(games: u64) -> String {
+pub(super) fn counted_games(games: u64) -> String {
     format!("{} game{}", HumanCount(games), if games == 1 { "" } else { "s" })
 }
 
 impl Identity {
     /// `chosen` is the one who is meant among those of `people` whom `asked` has `found`.
-    fn new(
+    pub(super) fn new(
         corpus: &Corpus,
         people: &People,
         asked: &NameQuery,
@@ -226,31 +226,6 @@ impl Identity {
         });
         Ok(near)
     }
-}
-
-/// Returns a message if `player(asked)` may not select the games that the user means. That is so if a whole name fits
-/// several people, or if similar spellings are left out. A surname alone is meant to find everyone who has it.
-pub fn name_warning(corpus: &Corpus, asked: &NameQuery) -> Result<Option<String>> {
-    let people = people_with_surname(corpus, asked)?;
-    let found = people.find(asked);
-    let named = |name: &str, games: u64| format!("{name:?} ({})", counted_games(games));
-    let (doubt, names): (_, Vec<String>) = match &meant_people(corpus, asked, &found)?[..] {
-        [chosen] => {
-            let counted = FoundSpellings::new(&found);
-            let mut near = Identity::new(corpus, &people, asked, &found, chosen)?.near_spellings(corpus)?;
-            near.retain(|spelling| {
-                !counted.has(&spelling.text, spelling.fide_id) && !spelling.name.is_team()
-            });
-            let names = near.iter().map(|spelling| named(&spelling.text, spelling.career.games.into()));
-            ("leaves out these similar names", names.take(MAX_SUGGESTED).collect())
-        }
-        _ if asked.name().is_one_word() => return Ok(None),
-        several => {
-            let names = several.iter().map(|found| named(&found.person.best_spelling().text, found.games()));
-            ("finds several players", names.take(MAX_SUGGESTED).collect())
-        }
-    };
-    Ok((!names.is_empty()).then(|| format!("{:?} {doubt}: {}", asked.text(), names.join(", "))))
 }
 
 /// Returns the explanation for a name that matches no player, or `None` if it matches one.

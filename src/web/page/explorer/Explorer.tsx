@@ -10,7 +10,7 @@ import { after, afterSan, type Line, type LineNode, movesIn, movesOf, played, st
 import { Collapsible } from "../parts/Cards";
 import { FilterForm } from "../parts/FilterForm";
 import { arrow, PlayBoard } from "../parts/PlayBoard";
-import { QueryField } from "../parts/QueryField";
+import { NameWarnings, QueryField } from "../parts/QueryField";
 import { SearchLinks } from "../parts/SearchLinks";
 import { Awaited, Empty, Failure } from "../parts/States";
 import { Stepper } from "../parts/Stepper";
@@ -104,6 +104,7 @@ function LineExplorer({ fields, change, line }: ViewProps & { line: Line }) {
       </div>
       <div class="stack">
         <Filters fields={fields} change={change} />
+        <NameWarnings query={where} />
         <section class="card beside-board" aria-label="Replies">
           <h2 class="opening">
             <span class="note">{codeOf(opening)}</span>{" "}

@@ -14,6 +14,7 @@ import { normalizedName } from "../terms";
 import { useRequest } from "../useRequest";
 import { CONNECTIVES, completions, help } from "./completion";
 import { Editor } from "./Editor";
+import { Warnings } from "./States";
 
 function token(stream: StringStream): string | null {
   if (stream.match(/^#.*/)) return "comment";
@@ -57,6 +58,7 @@ interface Check {
   /** This is null if the query is valid. `start` and `end` are offsets in bytes of UTF-8. */
   fault: { message: string; start: number; end: number } | null;
   warning: string | null;
+  name_warnings: string[];
 }
 
 async function diagnostics({ state }: EditorView): Promise<Diagnostic[]> {
@@ -84,6 +86,13 @@ interface QueryFieldProps {
   text: string;
   onChange: (text: string) => void;
   onSubmit?: () => void;
+}
+
+/** Warns of the players in a query whose names fit several people, or leave out similar names. */
+export function NameWarnings({ query = "" }: { query?: string }) {
+  const path = query.trim() === "" ? undefined : "check";
+  const check = useRequest<Check>(path, { query }, { pauseMs: TYPING_PAUSE_MS });
+  return <Warnings texts={(path && check.data?.name_warnings) || []} />;
 }
 
 export function QueryField(props: QueryFieldProps) {

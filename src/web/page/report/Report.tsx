@@ -9,7 +9,7 @@ import { Choice, EITHER_COLOR } from "../parts/Choice";
 import { boardOf, Diagram } from "../parts/Diagram";
 import { Downloads } from "../parts/Downloads";
 import { PlayerField, type PlayerSummary } from "../parts/FilterForm";
-import { QueryField } from "../parts/QueryField";
+import { NameWarnings, QueryField } from "../parts/QueryField";
 import { Awaited, Warnings } from "../parts/States";
 import { useRequest } from "../useRequest";
 import { useSessionState } from "../useSessionState";
@@ -153,6 +153,7 @@ export function Report({ fields, change }: ViewProps) {
         </button>
       </form>
       <Warnings texts={warnings} />
+      <NameWarnings query={form.where} />
       {hasSubject ? (
         <Awaited request={report}>{(data) => <ReportBody report={data} subject={subject} />}</Awaited>
       ) : (

@@ -7,7 +7,7 @@ import type { Limits } from "../answers";
 import { filterTerms, filterWarnings } from "../filters";
 import { Collapsible } from "../parts/Cards";
 import { FilterForm } from "../parts/FilterForm";
-import { QueryField } from "../parts/QueryField";
+import { NameWarnings, QueryField } from "../parts/QueryField";
 import { Warnings } from "../parts/States";
 import { isClosed, splitComments } from "../terms";
 import { usePredicates } from "../useRequest";
@@ -163,6 +163,7 @@ export function Search({ fields, change, limits }: ViewProps & { limits?: Limits
             </p>
           )}
           {isReadable && unused.length > 0 && <UnusedChoices choices={unused} change={changeForm} />}
+          <NameWarnings query={query} />
           <QueryHelp />
         </section>
         <Matches query={query} limits={limits} fields={fields} change={change} />

@@ -9,7 +9,7 @@ import { evictAnswer, fetchAnswer } from "../answerCache";
 import type { Table } from "../answers";
 import { counted } from "../format";
 import { Editor } from "../parts/Editor";
-import { Awaited, Empty } from "../parts/States";
+import { Awaited, Empty, Warnings } from "../parts/States";
 import { onReconnect } from "../server";
 import { useRequest } from "../useRequest";
 import { useSessionState } from "../useSessionState";
@@ -29,6 +29,11 @@ const EXAMPLES = [
   ["Positions", "SELECT game_id, ply, white, black, san, board\nFROM search_plies('double_check') LIMIT 20"],
   ["Tables and columns", "SELECT table_name, column_name, data_type FROM information_schema.columns"],
 ];
+
+interface SqlAnswer extends Table {
+  has_more: boolean;
+  warnings: string[];
+}
 
 /** Returns the editor's support for SQL. It completes column names once the server has listed them. */
 function sqlLanguage(): Extension {
@@ -56,7 +61,7 @@ export function Sql({ fields, change }: ViewProps) {
   const [isStopped, setStopped] = useState(false);
   useLayoutEffect(() => setStopped(false), [fields.sql]);
   const path = fields.sql?.trim() && !isStopped ? "sql" : undefined;
-  const result = useRequest<Table & { has_more: boolean }>(path, { limit: MAX_ROWS }, { body: fields.sql });
+  const result = useRequest<SqlAnswer>(path, { limit: MAX_ROWS }, { body: fields.sql });
   const run = () => {
     setStopped(false);
     setDraft(undefined);
@@ -66,7 +71,7 @@ export function Sql({ fields, change }: ViewProps) {
     else change({ sql: draft, chart: undefined, page: undefined });
   };
 
-  const rows = (table: Table & { has_more: boolean }) => (
+  const rows = (table: SqlAnswer) => (
     <div class="stack">
       <RowChart table={table} fields={fields} change={change} />
       <Rows table={table} fields={fields} change={change}>
@@ -106,7 +111,12 @@ export function Sql({ fields, change }: ViewProps) {
       </section>
       {path ? (
         <Awaited request={result}>
-          {(table) => (table.rows.length > 0 ? rows(table) : <Empty title="No rows." />)}
+          {(table) => (
+            <>
+              <Warnings texts={table.warnings} />
+              {table.rows.length > 0 ? rows(table) : <Empty title="No rows." />}
+            </>
+          )}
         </Awaited>
       ) : (
         <Empty title={isStopped ? "Stopped." : "Write a query, or take an example."}>

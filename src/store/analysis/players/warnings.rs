@@ -1,0 +1,99 @@
+//! This module warns of names for which the predicate `player` may not select the games that the user means.
+//!
+//! That is so if a whole name fits several people, or if similar spellings are left out. A surname alone is meant to find
+//! everyone who has it.
+
+use std::cmp::Reverse;
+
+use plyscan_engine::chess::{FoundSpellings, NameQuery};
+use plyscan_engine::language::{Expr, HeaderTest, PlayerTest, Query, Subtree};
+
+use super::identify::{Identity, MAX_SUGGESTED, counted_games, meant_people};
+use crate::Result;
+use crate::corpus::Corpus;
+use crate::scan::people_with_surname;
+
+/// At most this many names are checked, because each takes a pass over the names of the corpus.
+const MAX_CHECKED_NAMES: usize = 32;
+
+impl Corpus {
+    /// Returns a message for each `player` in the query that finds several people under a whole name, or leaves out a
+    /// similar name.
+    pub fn name_warnings(&self, query: &Query) -> Result<Vec<String>> {
+        let mut names = AskedNames::default();
+        names.add(&query.to_game_expr());
+        names.warnings(self)
+    }
+}
+
+/// The distinct arguments of `player` in some conditions. It holds one more than is checked, at most.
+#[derive(Default)]
+pub struct AskedNames(Vec<NameQuery>);
+
+impl AskedNames {
+    pub fn add(&mut self, condition: &Expr) {
+        Subtree::Condition(condition).visit(&mut |tree| {
+            if let Subtree::Condition(Expr::Header(HeaderTest::Player(_, PlayerTest::Person(name)))) = tree
+                && self.0.len() <= MAX_CHECKED_NAMES
+                && !self.0.contains(name)
+            {
+                self.0.push(name.clone());
+            }
+        });
+    }
+
+    pub fn warnings(&self, corpus: &Corpus) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        for name in self.0.iter().take(MAX_CHECKED_NAMES) {
+            warnings.extend(name_warning(corpus, name)?);
+        }
+        if self.0.len() > MAX_CHECKED_NAMES {
+            warnings
+                .push(format!("only the first {MAX_CHECKED_NAMES} players were checked for similar names"));
+        }
+        Ok(warnings)
+    }
+}
+
+/// Returns the warning for one name, if it needs one.
+pub fn name_warning(corpus: &Corpus, asked: &NameQuery) -> Result<Option<String>> {
+    let people = people_with_surname(corpus, asked)?;
+    let found = people.find(asked);
+    let meant = meant_people(corpus, asked, &found)?;
+    if meant.len() > 1 && asked.name().is_one_word() {
+        return Ok(None);
+    }
+    let listed = &meant[..meant.len().min(MAX_SUGGESTED)];
+    let with_games = |name: &str, games: u64| format!("{name:?} ({})", counted_games(games));
+
+    let mut doubts = Vec::new();
+    if meant.len() > 1 {
+        let names: Vec<_> = listed
+            .iter()
+            .map(|found| with_games(&found.person.best_spelling().text, found.games()))
+            .collect();
+        doubts.push(format!("finds several players: {}", names.join(", ")));
+    }
+
+    let mut left_out = Vec::new();
+    for person in listed {
+        left_out.extend(Identity::new(corpus, &people, asked, &found, person)?.near_spellings(corpus)?);
+    }
+    let counted = FoundSpellings::new(&found);
+    left_out.retain(|spelling| !counted.has(&spelling.text, spelling.fide_id) && !spelling.name.is_team());
+    left_out
+        .sort_by_key(|spelling| (Reverse(spelling.career.games), spelling.text.clone(), spelling.fide_id));
+    left_out.dedup_by(|a, b| a.text == b.text && a.fide_id == b.fide_id);
+    if !left_out.is_empty() {
+        let mut names: Vec<_> = left_out
+            .iter()
+            .take(MAX_SUGGESTED)
+            .map(|spelling| with_games(&spelling.text, spelling.career.games.into()))
+            .collect();
+        if left_out.len() > MAX_SUGGESTED {
+            names.push(format!("and {} more", left_out.len() - MAX_SUGGESTED));
+        }
+        doubts.push(format!("leaves out these similar names: {}", names.join(", ")));
+    }
+    Ok((!doubts.is_empty()).then(|| format!("{:?} {}", asked.text(), doubts.join("; it "))))
+}
