@@ -139,7 +139,7 @@ fn a_merge_hides_no_games_from_the_right_name_and_takes_none_from_a_namesake() {
         &["export", "c", "plies", "--where", bobby, "--format", "csv"],
         &["report", "c", "--moves", "1. c4", "--where", bobby],
         &["subset", "c", "--where", bobby, "-o", "bobby"],
-        &["remove", "bobby", "--where", bobby, "--yes"],
+        &["edit", "c", "--where", bobby, "--set", "Annotator=Cy", "--yes"],
         &["sql", "c", &format!("SELECT count(*) FROM search('{bobby}', 'ply')")],
         &["sql", "c", &format!("SELECT count(*) FROM novelties('{bobby}')")],
         &["sql", "c", &format!("SELECT (SELECT count(*) FROM games WHERE matches(score, '{bobby}'))")],
