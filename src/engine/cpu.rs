@@ -151,6 +151,17 @@ pub fn prefetch(address: *const u8) {
     }
 }
 
+/// Starts to fetch the cache lines of a slice. Of a long slice it fetches only the start, as the processor then follows
+/// the reads by itself.
+#[inline(always)]
+pub fn prefetch_all<T>(values: &[T]) {
+    const LINE_BYTES: usize = 64;
+    const MOST_BYTES: usize = 1024;
+    for offset in (0..size_of_val(values).min(MOST_BYTES)).step_by(LINE_BYTES) {
+        prefetch(values.as_ptr().cast::<u8>().wrapping_add(offset));
+    }
+}
+
 #[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
     #[inline(always)]

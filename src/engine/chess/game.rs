@@ -126,7 +126,11 @@ impl Game {
     }
 
     pub fn player(&self, color: Color) -> Option<&str> {
-        self.tags.known(color.fold_wb("White", "Black"))
+        // A lookup is much faster with a name that the compiler knows.
+        match color {
+            Color::White => self.tags.known("White"),
+            Color::Black => self.tags.known("Black"),
+        }
     }
 
     /// Returns a caption such as `White (2700) - Black (2650), 1-0`.

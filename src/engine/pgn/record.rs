@@ -218,7 +218,7 @@ impl RecordReader<'_> {
     /// Parses one game, and returns the offset in the body at which it ends.
     fn read_game(&mut self, raw_tags: &[RawTag<'_>], text: GameText<'_>) -> usize {
         let mut warnings = Vec::new();
-        let mut tags = collect_tags(raw_tags, &mut warnings);
+        let mut tags = collect_tags(raw_tags, text.head, &mut warnings);
         let movetext = &text.body[text.start..];
         let start = match start::read(&tags, &mut warnings) {
             Ok(start) => start,
@@ -347,9 +347,23 @@ fn play(movetext: &[u8], start: State, tags: &Tags, warnings: &mut Vec<String>) 
     played
 }
 
-fn collect_tags(raw_tags: &[RawTag<'_>], warnings: &mut Vec<String>) -> Tags {
-    let mut tags = Tags::with_capacity(raw_tags.len(), raw_tags.iter().map(|tag| tag.len).sum());
+/// Decodes the tags, which are in the text `section`.
+fn collect_tags(raw_tags: &[RawTag<'_>], section: &[u8], warnings: &mut Vec<String>) -> Tags {
+    // Copying and checking the whole section is faster than doing so for each name and value. That is not done if it
+    // holds much besides these tags, such as those of other games.
+    let tag_bytes: usize = raw_tags.iter().map(|tag| tag.len).sum();
+    let copied = if section.len() <= 2 * tag_bytes { str::from_utf8(section).ok() } else { None };
+    let mut tags = match copied {
+        Some(text) => Tags::with_text(text, raw_tags.len()),
+        None => Tags::with_capacity(raw_tags.len(), tag_bytes),
+    };
     for raw in raw_tags {
+        if copied.is_some()
+            && let Some((name, value)) = raw.verbatim_in(section)
+            && tags.add_from_text(name, value)
+        {
+            continue;
+        }
         let (name, value) = (raw.usual_name(), raw.value());
         if let Some(earlier) = tags.set(&name, &value).filter(|earlier| *earlier != value) {
             warnings.push(format!("tag {name} is given twice; {earlier:?} gives way to {value:?}"));

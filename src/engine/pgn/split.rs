@@ -17,7 +17,8 @@ use super::text::{blank_prefix, count_lines, line_end};
 /// A run of consecutive whole records, which one thread parses.
 pub struct Chunk {
     bytes: Vec<u8>,
-    ends: Vec<usize>,
+    /// The offset at which each record ends, and the number of its first line.
+    records: Vec<(usize, u64)>,
     first_line: u64,
     /// Whether the input is truncated at the end of this chunk, possibly inside the last record.
     pub ends_in_cut: bool,
@@ -35,12 +36,10 @@ impl Chunk {
 
     /// Returns each record with the number of its first line.
     pub fn records(&self) -> impl ExactSizeIterator<Item = (u64, &[u8])> {
-        let (mut start, mut line) = (0, self.first_line);
-        self.ends.iter().map(move |&end| {
-            let record = (line, &self.bytes[start..end]);
-            (start, line) = (end, line + count_lines(record.1));
-            record
-        })
+        let mut start = 0;
+        self.records
+            .iter()
+            .map(move |&(end, line)| (line, &self.bytes[std::mem::replace(&mut start, end)..end]))
     }
 }
 
@@ -94,8 +93,13 @@ impl<R: Read> Splitter<R> {
         let rest = self.pending.split_off(ends.last().copied().unwrap_or(0));
         let bytes = std::mem::replace(&mut self.pending, rest);
         let first_line = self.line;
-        self.line += count_lines(&bytes);
-        Chunk { bytes, ends, first_line, ends_in_cut: self.cut.is_some() && self.pending.is_empty() }
+        let (mut records, mut start) = (Vec::with_capacity(ends.len()), 0);
+        for end in ends {
+            records.push((end, self.line));
+            self.line += count_lines(&bytes[start..end]);
+            start = end;
+        }
+        Chunk { bytes, records, first_line, ends_in_cut: self.cut.is_some() && self.pending.is_empty() }
     }
 
     /// Reads at least as much as is pending, so that a long record is rescanned only a few times.

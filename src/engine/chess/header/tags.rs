@@ -10,6 +10,8 @@ use std::ops::Range;
 
 use shakmaty::Color;
 
+use crate::cpu::prefetch_all;
+
 /// Tag pairs in their order, with names that are unique whatever their letter case.
 #[derive(Clone, Debug, Default)]
 pub struct Tags {
@@ -18,27 +20,32 @@ pub struct Tags {
     /// A Bloom filter with the [bit](NameKey::bit) of each name that has been set. Most of the names that are asked for
     /// are absent.
     seen: u64,
+    /// The size of all names and values that have been set.
+    bytes: usize,
 }
 
-/// The byte offsets of one tag in the text, where the value directly follows the name. A `u32` suffices, as no game and
-/// no row of a Parquet file has 4 GiB.
+/// The location of one tag in the text, in bytes. A `u32` suffices, as no game and no row of a Parquet file has 4 GiB.
 #[derive(Clone, Debug)]
 struct Pair {
     key: NameKey,
-    start: u32,
-    middle: u32,
-    end: u32,
+    name: Range<u32>,
+    value: Range<u32>,
 }
 
 impl Pair {
     #[inline(always)]
+    fn new(key: NameKey, name: Range<usize>, value: Range<usize>) -> Pair {
+        Pair { key, name: name.start as u32..name.end as u32, value: value.start as u32..value.end as u32 }
+    }
+
+    #[inline(always)]
     fn name(&self) -> Range<usize> {
-        self.start as usize..self.middle as usize
+        self.name.start as usize..self.name.end as usize
     }
 
     #[inline(always)]
     fn value(&self) -> Range<usize> {
-        self.middle as usize..self.end as usize
+        self.value.start as usize..self.value.end as usize
     }
 }
 
@@ -48,8 +55,8 @@ struct NameKey([u8; 4]);
 
 impl NameKey {
     #[inline(always)]
-    fn new(name: &str) -> NameKey {
-        let letter = |at: usize| name.as_bytes().get(at).map_or(0, |letter| letter | 0x20);
+    fn new(name: &[u8]) -> NameKey {
+        let letter = |at: usize| name.get(at).map_or(0, |letter| letter | 0x20);
         NameKey([name.len() as u8, letter(0), letter(1), letter(name.len().wrapping_sub(1))])
     }
 
@@ -61,11 +68,36 @@ impl NameKey {
 
 impl Tags {
     pub fn with_capacity(pairs: usize, bytes: usize) -> Tags {
-        Tags { text: String::with_capacity(bytes), pairs: Vec::with_capacity(pairs), seen: 0 }
+        Tags { text: String::with_capacity(bytes), pairs: Vec::with_capacity(pairs), ..Tags::default() }
+    }
+
+    /// Starts without tags, but with a copy of a text in which [`Tags::add_from_text`] can point them out.
+    pub(crate) fn with_text(text: &str, pairs: usize) -> Tags {
+        Tags { text: text.to_owned(), pairs: Vec::with_capacity(pairs), ..Tags::default() }
+    }
+
+    /// Adds the tag whose name and value are these ranges of the text, which must lie between its characters. Returns
+    /// false, and adds nothing, if there is a tag of that name.
+    #[inline(always)]
+    pub(crate) fn add_from_text(&mut self, name: Range<usize>, value: Range<usize>) -> bool {
+        let name_bytes = &self.text.as_bytes()[name.clone()];
+        if self.index_of_bytes(name_bytes).is_some() {
+            return false;
+        }
+        let key = NameKey::new(name_bytes);
+        self.seen |= key.bit();
+        self.bytes += name.len() + value.len();
+        self.pairs.push(Pair::new(key, name, value));
+        true
     }
 
     #[inline(always)]
     fn index(&self, name: &str) -> Option<usize> {
+        self.index_of_bytes(name.as_bytes())
+    }
+
+    #[inline(always)]
+    fn index_of_bytes(&self, name: &[u8]) -> Option<usize> {
         let key = NameKey::new(name);
         if self.seen & key.bit() == 0 {
             return None;
@@ -73,7 +105,7 @@ impl Tags {
         for (index, pair) in self.pairs.iter().enumerate() {
             if pair.key == key {
                 let found = &self.text.as_bytes()[pair.name()];
-                if found == name.as_bytes() || found.eq_ignore_ascii_case(name.as_bytes()) {
+                if found == name || found.eq_ignore_ascii_case(name) {
                     return Some(index);
                 }
             }
@@ -95,11 +127,12 @@ impl Tags {
     /// Adds a tag, or replaces the value of one that is present. Returns the old value, if there was one.
     pub fn set(&mut self, name: &str, value: &str) -> Option<&str> {
         let index = self.index(name);
-        let start = self.text.len() as u32;
+        self.bytes += name.len() + value.len();
+        let start = self.text.len();
         self.text.push_str(name);
-        let middle = self.text.len() as u32;
+        let middle = self.text.len();
         self.text.push_str(value);
-        let pair = Pair { key: NameKey::new(name), start, middle, end: self.text.len() as u32 };
+        let pair = Pair::new(NameKey::new(name.as_bytes()), start..middle, middle..self.text.len());
         let Some(index) = index else {
             self.seen |= pair.key.bit();
             self.pairs.push(pair);
@@ -125,9 +158,16 @@ impl Tags {
         self.pairs.iter().map(|pair| (&self.text[pair.name()], &self.text[pair.value()]))
     }
 
-    /// Returns the size of the text in bytes, including replaced and removed tags.
+    /// Starts to fetch the tags into the processor's cache.
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch_all(self.text.as_bytes());
+        prefetch_all(&self.pairs);
+    }
+
+    /// Returns the size of the names and values in bytes, including those of replaced and removed tags.
     pub fn bytes(&self) -> usize {
-        self.text.len()
+        self.bytes
     }
 }
 

@@ -122,6 +122,12 @@ impl<'a> MovetextReader<'a> {
                         break;
                     }
                 }
+                b'O' if let Some((spelling, len)) = spelling::castling(rest)
+                    && spelling::ends_move(&rest[len..])
+                    && let Ok(word) = self.board.state().find(spelling) =>
+                {
+                    self.play(word, len)?
+                }
                 b'+' | b'-' | b'=' if let Some(len) = self.assessment_len(rest) => self.glyph(len),
                 b' ' | b'\n' | b'.' | b'+' => self.at += 1,
                 b'1'..=b'9' if self.plain_move_number(rest)? => {}

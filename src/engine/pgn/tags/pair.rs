@@ -4,6 +4,10 @@
 //! quotes, unescaped quotes, a missing bracket, and a value that is wrapped over lines.
 
 use std::borrow::Cow;
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, Simd, dispatch, u8x16};
 
 use crate::encoding::decode;
 use crate::pgn::limits;
@@ -15,6 +19,8 @@ pub struct RawTag<'a> {
     value: &'a [u8],
     /// The number of bytes from `[` to the end of the pair.
     pub len: usize,
+    /// Whether the pair is exactly `[Name "value"]`, with only letters in the name and no escape in the value.
+    is_tidy: bool,
 }
 
 const QUOTES: [&[u8]; 7] = [b"\"", b"'", "“".as_bytes(), "”".as_bytes(), "„".as_bytes(), b"\x93", b"\x94"];
@@ -77,7 +83,47 @@ pub fn begins(bytes: &[u8]) -> bool {
 }
 
 /// Parses the tag at the `[` that begins `bytes`. Returns `None` if it is cut off.
+#[inline(always)]
 pub fn read(bytes: &[u8]) -> Option<RawTag<'_>> {
+    read_short(bytes).or_else(|| read_any(bytes))
+}
+
+/// The number of bytes that [`read_short`] looks at. Nearly every pair fits in them.
+const SHORT_BYTES: usize = 48;
+
+/// Parses a short and tidy pair with vector comparisons, as loops over its bytes would be mispredicted at their ends.
+#[inline(always)]
+fn read_short(bytes: &[u8]) -> Option<RawTag<'_>> {
+    let window: &[u8; SHORT_BYTES] = bytes.first_chunk()?;
+    let (letters, stops) = dispatch!(Level::baseline(), simd => letters_and_stops(simd, window));
+    let name_end = 1 + (letters >> 1).trailing_ones() as usize;
+    let value_start = name_end + 2;
+    let value_end = value_start + (stops >> value_start).trailing_zeros() as usize;
+    let is_tidy = name_end > 1
+        && window.get(name_end..value_start)? == b" \""
+        && window.get(value_end..value_end + 2)? == b"\"]";
+    is_tidy.then(|| RawTag {
+        name: &bytes[1..name_end],
+        value: &bytes[value_start..value_end],
+        len: value_end + 2,
+        is_tidy,
+    })
+}
+
+/// Returns a bit for each ASCII letter among the first 16 bytes, and a bit for each quote, backslash or line end.
+#[inline(always)]
+fn letters_and_stops<S: Simd>(simd: S, window: &[u8; SHORT_BYTES]) -> (u64, u64) {
+    let vector = |at: usize| u8x16::from_slice(simd, &window[at..at + 16]);
+    let letters = ((vector(0) | 0x20) - b'a').simd_lt(26).to_bitmask();
+    let mut stops = 0;
+    for at in (0..SHORT_BYTES).step_by(16) {
+        let bytes = vector(at);
+        stops |= (bytes.simd_eq(b'"') | bytes.simd_eq(b'\\') | bytes.simd_eq(b'\n')).to_bitmask() << at;
+    }
+    (letters, stops)
+}
+
+fn read_any(bytes: &[u8]) -> Option<RawTag<'_>> {
     let bytes = &bytes[..bytes.len().min(limits::TAG_BYTES)];
     let letters = bytes.iter().skip(1).take(32).take_while(|byte| byte.is_ascii_alphabetic()).count();
     let is_tidy = letters > 0 && bytes[1 + letters..].starts_with(b" \"");
@@ -87,7 +133,7 @@ pub fn read(bytes: &[u8]) -> Option<RawTag<'_>> {
         if let Some(end) = memchr::memchr3(b'"', b'\\', b'\n', value)
             && value[end..].starts_with(b"\"]")
         {
-            return Some(RawTag { name, value: &value[..end], len: rest + end + 3 });
+            return Some(RawTag { name, value: &value[..end], len: rest + end + 3, is_tidy });
         }
     }
     read_untidy(bytes, name, rest)
@@ -99,7 +145,9 @@ fn read_untidy<'a>(bytes: &'a [u8], name: &'a [u8], rest: usize) -> Option<RawTa
     let quote = QUOTES.iter().find(|quote| bytes[rest..].starts_with(quote));
     let start = rest + quote.map_or(0, |quote| quote.len());
     let end = line_end(bytes, start);
-    let tag = |value_end: usize, len: usize| Some(RawTag { name, value: &bytes[start..value_end], len });
+    let tag = |value_end: usize, len: usize| {
+        Some(RawTag { name, value: &bytes[start..value_end], len, is_tidy: false })
+    };
     let before = |quotes: &[&[u8]], end: usize| {
         let text = bytes[start..end].trim_ascii_end();
         quotes.iter().find_map(|quote| text.strip_suffix(*quote)).map(|value| start + value.len())
@@ -136,6 +184,18 @@ pub fn usual_name(name: &str) -> Option<&'static str> {
     USUAL_NAMES.into_iter().find(|usual| usual.eq_ignore_ascii_case(name))
 }
 
+/// Returns false if the name is not a well-known one in an unusual letter case. It must have only ASCII letters.
+#[inline(always)]
+fn may_be_miscased(name: &[u8]) -> bool {
+    match name {
+        b"Event" | b"Site" | b"Date" | b"Round" | b"White" | b"Black" | b"Result" | b"WhiteElo"
+        | b"BlackElo" | b"ECO" => false,
+        _ => USUAL_NAMES
+            .iter()
+            .any(|usual| usual.as_bytes().eq_ignore_ascii_case(name) && usual.as_bytes() != name),
+    }
+}
+
 /// The kind of a line that begins with a tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TagLine {
@@ -159,11 +219,25 @@ impl TagLine {
 
 impl<'a> RawTag<'a> {
     pub fn usual_name(&self) -> Cow<'a, str> {
-        let alike = |usual: &[u8]| usual.len() == self.name.len() && usual[0] == self.name[0] & !0x20;
-        let usual = USUAL_NAMES
-            .iter()
-            .find(|usual| alike(usual.as_bytes()) && usual.as_bytes().eq_ignore_ascii_case(self.name));
-        usual.map_or_else(|| decode(self.name), |usual| Cow::Borrowed(usual))
+        let name = decode(self.name);
+        usual_name(&name).map_or(name, Cow::Borrowed)
+    }
+
+    /// Returns the locations of the name and the value in `section`, which must hold the pair, if both can be kept just
+    /// as they are written there. Otherwise the caller needs [`usual_name`](Self::usual_name) and
+    /// [`value`](Self::value).
+    #[inline(always)]
+    pub fn verbatim_in(&self, section: &[u8]) -> Option<(Range<usize>, Range<usize>)> {
+        let is_trimmed = self.value.first().is_none_or(u8::is_ascii_graphic)
+            && self.value.last().is_none_or(u8::is_ascii_graphic);
+        if !self.is_tidy || !is_trimmed || may_be_miscased(self.name) {
+            return None;
+        }
+        let location = |part: &[u8]| {
+            let start = part.as_ptr().addr() - section.as_ptr().addr();
+            start..start + part.len()
+        };
+        Some((location(self.name), location(self.value)))
     }
 
     /// Returns the value, decoded, unescaped and trimmed.

@@ -40,31 +40,35 @@ pub struct GameBits {
     ends_without_moves: bool,
 }
 
-impl IndexBatch {
-    pub fn new(games: &[Game], indexer: &dyn Indexer) -> IndexBatch {
-        let mut index_batch = IndexBatch {
-            games: Vec::with_capacity(games.len()),
-            checks: BooleanBufferBuilder::new(games.iter().map(|game| game.words.len()).sum()),
+impl Default for IndexBatch {
+    fn default() -> IndexBatch {
+        IndexBatch {
+            games: Vec::new(),
+            checks: BooleanBufferBuilder::new(0),
             lines: OpeningLines::default(),
             materials: MaterialLists::default(),
-        };
-        let last_boards = indexer.find_checks(games, &mut index_batch.checks);
+        }
+    }
+}
+
+impl IndexBatch {
+    pub fn push(&mut self, games: &[Game], indexer: &dyn Indexer) {
+        let last_boards = indexer.find_checks(games, &mut self.checks);
         VectorLevel::best().run(
             #[inline(always)]
             || {
                 for (game, last) in games.iter().zip(last_boards) {
                     let moves = game.moves();
-                    index_batch.games.push(GameBits {
+                    self.games.push(GameBits {
                         summary: Summary::new(moves, &last),
                         departures: Departures::new(moves),
                         ends_without_moves: ends_without_moves(moves, &last),
                     });
-                    index_batch.lines.push(game);
-                    index_batch.materials.push(moves.words, last);
+                    self.lines.push(game);
+                    self.materials.push(moves.words, last);
                 }
             },
         );
-        index_batch
     }
 }
 

@@ -5,11 +5,13 @@
 //! the file in order.
 
 pub mod column_chunk;
+pub mod games_encoder;
 pub mod ply_encoder;
 pub mod row_encoder;
 pub mod run_encoder;
 mod source;
 pub mod table_file;
+mod tags_encoder;
 
 use std::io::{self, Write};
 
@@ -21,21 +23,15 @@ use parquet::basic::{Compression, Encoding, ZstdLevel};
 use parquet::errors::ParquetError;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
-use parquet::schema::types::ColumnPath;
-use rayon::prelude::*;
 
 use crate::Result;
 use crate::columns::from_parquet;
 use crate::corpus::storage::sink::{Sink, Written};
 
 fn parquet_properties() -> WriterProperties {
-    let tags_column = |leaf: &str| ColumnPath::new(["tags", "key_value", leaf].map(str::to_owned).to_vec());
     WriterProperties::builder()
         .set_compression(Compression::ZSTD(ZstdLevel::try_new(3).unwrap_or_default()))
         .set_statistics_enabled(EnabledStatistics::Chunk)
-        // The minimum and maximum over all tags together would rule nothing out.
-        .set_column_statistics_enabled(tags_column("key"), EnabledStatistics::None)
-        .set_column_statistics_enabled(tags_column("value"), EnabledStatistics::None)
         .set_data_page_row_count_limit(usize::MAX)
         .set_offset_index_disabled(true)
         .set_column_dictionary_enabled("game_id".into(), false)
@@ -80,7 +76,7 @@ pub fn encode_batch(batch: &RecordBatch) -> Result<Vec<ArrowColumnChunk>> {
     }
     let writers =
         parquet_writer(io::sink(), batch.schema())?.1.create_column_writers(0).map_err(from_parquet)?;
-    let chunks = writers.into_par_iter().zip(leaves).map(|(mut writer, leaf)| {
+    let chunks = writers.into_iter().zip(leaves).map(|(mut writer, leaf)| {
         writer.write(&leaf).map_err(from_parquet)?;
         writer.close().map_err(from_parquet)
     });

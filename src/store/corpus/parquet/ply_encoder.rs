@@ -4,21 +4,19 @@
 //! by a 64-bit key (see [`PlyColumn`]). A column that changes at nearly every row goes to a [`RowEncoder`], and any
 //! other to a [`RunEncoder`].
 
-use bytes::Bytes;
 use parquet::arrow::ArrowSchemaConverter;
-use parquet::column::writer::ColumnCloseResult;
 use plyscan_engine::chess::{Game, GameId, PIECES, Special, piece_index};
 use plyscan_engine::cpu::VectorLevel;
 use shakmaty::{Bitboard, Piece};
 
-use super::column_chunk::ChunkContents;
+use super::column_chunk::{ChunkContents, ChunkEncoder, EncodedColumn};
 use super::row_encoder::RowEncoder;
 use super::run_encoder::RunEncoder;
 use crate::Result;
 use crate::columns::{PlyColumn, PlyRows, from_parquet};
 
 /// The column chunks of one row group of `plies`.
-pub type PlyChunks = Vec<(Bytes, ColumnCloseResult)>;
+pub type PlyChunks = Vec<EncodedColumn>;
 
 pub fn encode_plies(ids: &[GameId], games: &[Game]) -> Result<PlyChunks> {
     let schema = ArrowSchemaConverter::new().convert(&PlyColumn::stored_schema()).map_err(from_parquet)?;
@@ -27,7 +25,7 @@ pub fn encode_plies(ids: &[GameId], games: &[Game]) -> Result<PlyChunks> {
         #[inline(always)]
         || {
             let mut bitboards = bitboard_runs(games);
-            let mut chunks = Vec::new();
+            let (mut encoder, mut chunks) = (ChunkEncoder::new().map_err(from_parquet)?, Vec::new());
             for (column, descriptor) in PlyColumn::all().zip(schema.columns()) {
                 let contents = match column {
                     PlyColumn::Pieces(piece) => {
@@ -35,7 +33,8 @@ pub fn encode_plies(ids: &[GameId], games: &[Game]) -> Result<PlyChunks> {
                     }
                     _ => from_keys(column, ids, games),
                 };
-                chunks.push(contents.encode(column, rows, descriptor.clone()).map_err(from_parquet)?);
+                let pages = contents.into_pages(column, rows);
+                chunks.push(encoder.encode(pages, descriptor.clone()).map_err(from_parquet)?);
             }
             Ok(chunks)
         },

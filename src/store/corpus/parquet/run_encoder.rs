@@ -115,6 +115,7 @@ mod tests {
     use plyscan_engine::chess::{Keyword, PIECES};
 
     use super::*;
+    use crate::corpus::parquet::column_chunk::ChunkEncoder;
     use crate::corpus::parquet::parquet_writer;
 
     fn read_back(keys: &[u64]) -> Vec<u64> {
@@ -123,10 +124,9 @@ mod tests {
         let (mut file, _) = parquet_writer(Vec::new(), Arc::new(schema)).unwrap();
         let mut encoder = RunEncoder::default();
         encoder.push(0, keys);
-        let (chunk, closed) = encoder
-            .finish(column, keys.len() as u32)
-            .encode(column, keys.len() as u32, file.schema_descr().column(0))
-            .unwrap();
+        let pages = encoder.finish(column, keys.len() as u32).into_pages(column, keys.len() as u32);
+        let (chunk, closed) =
+            ChunkEncoder::new().unwrap().encode(pages, file.schema_descr().column(0)).unwrap();
         let mut row_group = file.next_row_group().unwrap();
         row_group.append_column(&chunk, closed).unwrap();
         row_group.close().unwrap();

@@ -97,7 +97,8 @@ fn verify_morsel(morsel: &Morsel, indexer: &dyn Indexer) -> Result<Findings> {
                 .damaged(format!("the phases of game {} disagree with its moves", morsel.id(index))));
         }
     }
-    let index_batch = IndexBatch::new(&games, indexer);
+    let mut index_batch = IndexBatch::default();
+    index_batch.push(&games, indexer);
     verify_indexes(morsel, &games, &index_batch)?;
     let ids = morsel.ids(&indices);
     let from_tags = GameColumn::batch(&ids, &games)?;

@@ -9,16 +9,17 @@ use std::ops::Range;
 
 use parquet::arrow::arrow_writer::ArrowColumnChunk;
 use plyscan_engine::chess::{Game, GameId, MoveWord, Sidecar, TimeOfDay};
+use plyscan_engine::cpu::prefetch_all;
 use rayon::prelude::*;
 use shakmaty::Color;
 
 use crate::Result;
-use crate::columns::GameColumn;
 use crate::corpus::format::chunks::{self, EncodedChunk};
 use crate::corpus::format::headers::{FieldLayout, STORED_FIELDS, ScoreHeader};
 use crate::corpus::format::records::{FideIdRecord, Oversize, Start};
 use crate::corpus::index::batch::{IndexBatch, Indexer};
 use crate::corpus::parquet::encode_batch;
+use crate::corpus::parquet::games_encoder::{GameChunks, GamesEncoder};
 use crate::corpus::parquet::ply_encoder::{PlyChunks, encode_plies};
 use crate::corpus::{MORSEL_GAMES, Reject, SegmentFacts};
 
@@ -27,6 +28,8 @@ use crate::corpus::{MORSEL_GAMES, Reject, SegmentFacts};
 const PLY_ROW_GROUP: usize = 400_000;
 /// A group is closed early at this many bytes, so that huge games need no more memory than usual ones.
 const GROUP_BYTES: usize = 32 << 20;
+/// This many usual games fit in the second-level cache.
+const CACHED_GAMES: usize = 256;
 
 #[derive(Default)]
 pub struct Group {
@@ -45,7 +48,7 @@ pub struct EncodedGroup {
     pub(crate) index_batch: IndexBatch,
     /// The chunks of each sidecar, in the order of [`Sidecar::all`].
     pub(crate) sidecars: Vec<Vec<EncodedChunk>>,
-    pub(crate) games: Vec<ArrowColumnChunk>,
+    pub(crate) games: GameChunks,
     pub(crate) rejects: Vec<ArrowColumnChunk>,
     pub(crate) plies: Vec<PlyChunks>,
 }
@@ -103,21 +106,17 @@ impl Grouper {
 impl Group {
     pub fn encode(self, lean: bool, indexer: &dyn Indexer) -> Result<EncodedGroup> {
         let row_groups = if lean { Vec::new() } else { self.ply_row_groups() };
-        let (games, (index_batch, plies)) = rayon::join(
-            || encode_batch(&GameColumn::batch(&self.ids, &self.games)?),
-            || {
-                let encode = |games: Range<usize>| encode_plies(&self.ids[games.clone()], &self.games[games]);
-                (
-                    IndexBatch::new(&self.games, indexer),
-                    row_groups.into_par_iter().map(encode).collect::<Result<_>>(),
-                )
-            },
+        let encode = |games: Range<usize>| encode_plies(&self.ids[games.clone()], &self.games[games]);
+        let (by_game, plies) = rayon::join(
+            || self.encode_by_game(indexer),
+            || row_groups.into_par_iter().map(encode).collect::<Result<_>>(),
         );
+        let (games, packed, index_batch) = by_game?;
+        let mut facts = SegmentFacts::default();
+        facts.add(&self.games);
         let sidecars =
             Sidecar::all().map(|sidecar| chunks::encode(sidecar, &self.games)).collect::<Result<_>>()?;
         let rejects = encode_batch(&Reject::batch(&self.rejects)?)?;
-        let (packed, mut facts) = (PackedGames::new(&self.games), SegmentFacts::default());
-        facts.add(&self.games);
         Ok(EncodedGroup {
             ids: self.ids,
             packed,
@@ -125,10 +124,28 @@ impl Group {
             reject_count: self.rejects.len(),
             index_batch,
             sidecars,
-            games: games?,
+            games,
             rejects,
             plies: plies?,
         })
+    }
+
+    /// Encodes all that is stored for each game, other than its sidecars and plies. A group is much larger than the
+    /// processor's cache, so all encoders take a few games before any takes the next few.
+    fn encode_by_game(&self, indexer: &dyn Indexer) -> Result<(GameChunks, PackedGames, IndexBatch)> {
+        let (mut table, mut packed) = (GamesEncoder::new()?, PackedGames::default());
+        let mut index_batch = IndexBatch::default();
+        packed.words.reserve(self.games.iter().map(|game| game.words.len()).sum());
+        for (ids, games) in self.ids.chunks(CACHED_GAMES).zip(self.games.chunks(CACHED_GAMES)) {
+            for game in games {
+                game.tags.prefetch();
+                prefetch_all(&game.words);
+            }
+            table.push(ids, games)?;
+            packed.push(games);
+            index_batch.push(games, indexer);
+        }
+        Ok((table.finish()?, packed, index_batch))
     }
 
     /// Splits the games into ranges with about equally many positions, one for each row group of the plies Parquet
@@ -167,32 +184,30 @@ pub struct PackedGames {
 }
 
 impl PackedGames {
-    pub fn new(games: &[Game]) -> PackedGames {
-        let (layouts, mut packed) = (STORED_FIELDS.map(FieldLayout::for_field), PackedGames::default());
-        packed.words.reserve(games.iter().map(|game| game.words.len()).sum());
-        for (index, game) in (0..).zip(games) {
+    pub fn push(&mut self, games: &[Game]) {
+        let layouts = STORED_FIELDS.map(FieldLayout::for_field);
+        for (index, game) in (self.headers.len() as u32..).zip(games) {
             let mut header = ScoreHeader::EMPTY;
             for ((number, field), layout) in (0..).zip(STORED_FIELDS).zip(&layouts) {
                 let value = field.value_in(game);
                 let code = value.and_then(|value| layout.encode(value));
                 header.put(layout.column, code.unwrap_or_else(|| layout.unknown()));
                 if let (Some(value), None) = (value, code) {
-                    packed.oversize.push(Oversize { game: index, field: number, value });
+                    self.oversize.push(Oversize { game: index, field: number, value });
                 }
             }
-            packed.headers.push((header, game.words.len()));
-            packed.words.extend_from_slice(&game.words);
+            self.headers.push((header, game.words.len()));
+            self.words.extend_from_slice(&game.words);
             if game.start.is_some() || game.castling_mode.is_chess960() {
-                packed.starts.push(Start::new(index, game.moves().start, game.castling_mode));
+                self.starts.push(Start::new(index, game.moves().start, game.castling_mode));
             }
-            packed.times.push(TimeOfDay::from_tags(&game.tags));
-            packed.fide_ids.extend(FideIdRecord::from_tags(index, &game.tags));
+            self.times.push(TimeOfDay::from_tags(&game.tags));
+            self.fide_ids.extend(FideIdRecord::from_tags(index, &game.tags));
             for color in Color::ALL {
-                packed.names.push_str(game.player(color).unwrap_or(""));
-                packed.name_ends.push(packed.names.len());
+                self.names.push_str(game.player(color).unwrap_or(""));
+                self.name_ends.push(self.names.len());
             }
         }
-        packed
     }
 
     pub fn player(&self, game: usize, color: Color) -> Option<&str> {

@@ -127,12 +127,13 @@ impl SegmentWriter {
         self.materials.append(index_batch.materials);
         self.facts.merge(&facts);
         self.entry.rejects += reject_count as u64;
-        for (file, chunks) in [(&mut self.games, games), (&mut self.rejects, rejects)] {
-            if !chunks.is_empty() {
-                append_row_group(file, |group| {
-                    chunks.into_iter().try_for_each(|chunk| chunk.append_to_row_group(group))
-                })?;
-            }
+        if !ids.is_empty() {
+            append_row_group(&mut self.games, |group| games.append_to(group))?;
+        }
+        if !rejects.is_empty() {
+            append_row_group(&mut self.rejects, |group| {
+                rejects.into_iter().try_for_each(|chunk| chunk.append_to_row_group(group))
+            })?;
         }
         if let Some(file) = &mut self.plies {
             for chunks in plies {
