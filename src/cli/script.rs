@@ -4,6 +4,8 @@
 //! The whole script is parsed first. A syntax error, or several queries for a format that holds only one result, is
 //! thus reported before any statement runs.
 
+use std::collections::HashSet;
+
 use plyscan_store::output::Format;
 
 use super::args::output::{Output, say_guarded};
@@ -23,7 +25,7 @@ pub fn run_script(session: &Session, corpus: &Corpus, text: &str, output: &Outpu
     if holds_one && queries > 1 {
         return Err(CommandError::SeveralResults.into());
     }
-    let (mut results, mut written) = (0, 0);
+    let (mut results, mut written, mut warned) = (0, 0, HashSet::new());
     for (index, mut statement) in statements.into_iter().enumerate() {
         let is_wanted = !holds_one || statement.is_query() || (queries == 0 && index == last);
         if output.exact {
@@ -33,7 +35,7 @@ pub fn run_script(session: &Session, corpus: &Corpus, text: &str, output: &Outpu
         if let Some(path) = &output.output {
             session.protected().check(path)?;
         }
-        rows.warnings().iter().for_each(warn);
+        rows.warnings().iter().filter(|&warning| warned.insert(warning.clone())).for_each(warn);
         if !is_wanted || rows.schema().fields().is_empty() {
             continue;
         }

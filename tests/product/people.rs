@@ -141,6 +141,8 @@ fn a_merge_hides_no_games_from_the_right_name_and_takes_none_from_a_namesake() {
         &["subset", "c", "--where", bobby, "-o", "bobby"],
         &["edit", "c", "--where", bobby, "--set", "Annotator=Cy", "--yes"],
         &["sql", "c", &format!("SELECT count(*) FROM search('{bobby}', 'ply')")],
+        &["sql", "c", &format!("SELECT max(number(score, 'count({bobby})')) FROM games")],
+        &["sql", "c", &format!("SELECT matches(score, q) FROM games, (VALUES ('{bobby}')) t(q)")],
         &["sql", "c", &format!("SELECT count(*) FROM novelties('{bobby}')")],
         &["sql", "c", &format!("SELECT (SELECT count(*) FROM games WHERE matches(score, '{bobby}'))")],
     ] {

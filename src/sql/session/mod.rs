@@ -117,7 +117,7 @@ impl Session {
         register::tables(&catalog, &context).map_err(from_datafusion)?;
         let planner = Planner {
             context,
-            corpus: corpus.clone(),
+            catalog: catalog.clone(),
             threads,
             protected,
             interrupt: Arc::new(|| Ok(())),

@@ -17,12 +17,13 @@ use datafusion::prelude::{DataFrame, SQLOptions, SessionContext};
 use plyscan_store::analysis::players::AskedNames;
 use plyscan_store::background::{Interrupt, check_cancelled};
 use plyscan_store::columns::reshape::with_unique_names;
-use plyscan_store::corpus::{Corpus, ProtectedPaths};
+use plyscan_store::corpus::ProtectedPaths;
 
 use super::copy::{self, scan_once};
 use super::player_names::add_names;
 use super::rows::PreparedQuery;
 use super::workers::Workers;
+use crate::catalog::Catalog;
 use crate::errors::{SqlError, from_datafusion};
 use crate::syntax::{limits, merged_columns};
 use crate::{Result, Rows, SqlStatement};
@@ -41,7 +42,7 @@ pub type ClusterRouter = Arc<dyn Fn(&LogicalPlan) -> Placement + Send + Sync>;
 #[derive(Clone)]
 pub struct Planner {
     pub context: SessionContext,
-    pub corpus: Corpus,
+    pub catalog: Arc<Catalog>,
     pub threads: usize,
     /// The files that no statement may write to.
     pub protected: ProtectedPaths,
@@ -70,8 +71,8 @@ impl Planner {
         }
         limits::check_plan(&plan)?;
         let mut names = AskedNames::default();
-        add_names(&plan, &mut names).map_err(from_datafusion)?;
-        let warnings = names.warnings(&self.corpus)?;
+        add_names(&plan, &self.catalog.library, &mut names).map_err(from_datafusion)?;
+        let warnings = names.warnings(&self.catalog.corpus)?;
         Ok(self.execute(plan, workers)?.with_warnings(warnings))
     }
 

@@ -85,7 +85,7 @@ impl<'a> PlyRows<'a> {
             } else {
                 continue;
             };
-            *key = state.en_passant().map_or(NULL, |square| square as u64);
+            *key = PlyColumn::square_key(state.en_passant());
         }
     }
 
@@ -192,6 +192,12 @@ impl PlyColumn {
     pub fn is_part_of_board(self) -> bool {
         use PlyColumn::*;
         !matches!(self, GameId | Ply | Clock | EvalCentipawns | EvalMate)
+    }
+
+    /// Returns the key of a value of the column `en_passant`.
+    #[inline]
+    pub fn square_key(square: Option<Square>) -> u64 {
+        square.map_or(NULL, |square| square as u64)
     }
 
     /// Appends the keys of `rows`: the bits of a number, or what [`PlyColumn::text`] spells out.

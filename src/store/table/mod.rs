@@ -15,6 +15,7 @@ mod layout;
 mod reader;
 mod row;
 mod serial_dates;
+mod stray_quotes;
 #[cfg(test)]
 mod tests;
 mod totals;

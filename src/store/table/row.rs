@@ -58,10 +58,14 @@ impl Cells {
 
     /// Returns a cell without the spaces around it. A column that the row lacks gives an empty cell.
     pub fn bytes(&self, column: usize) -> &[u8] {
+        let cell = self.untrimmed(column);
+        cell[blank_prefix(cell)..].trim_ascii_end()
+    }
+
+    pub(super) fn untrimmed(&self, column: usize) -> &[u8] {
         let Some(end) = self.ends.get(column) else { return b"" };
         let start = if column == 0 { 0 } else { self.ends[column - 1].offset };
-        let cell = &self.bytes[start..end.offset];
-        cell[blank_prefix(cell)..].trim_ascii_end()
+        &self.bytes[start..end.offset]
     }
 
     pub fn text(&self, column: usize) -> Cow<'_, str> {
@@ -163,69 +167,6 @@ pub struct TableRow {
     pub follows_gap: bool,
     /// Whether a line end follows the row. Only the last row of a file can lack one.
     pub has_line_end: bool,
-}
-
-impl TableRow {
-    /// Returns whether a quote has joined several rows of a table with `width` columns into this one.
-    pub(super) fn swallows_rows(&self, delimiter: u8, width: usize) -> bool {
-        let text = self.text.trim_ascii_end();
-        let Some(first_line_end) = memchr::memchr(b'\n', text) else { return false };
-        let count_cells = |line: &[u8]| 1 + memchr::memchr_iter(delimiter, line).count();
-        match self.defect {
-            Some(RowDefect::OpenQuote | RowDefect::TooLong) => {
-                // A cell of PGN with tags is meant to have many lines.
-                let is_pgn = memchr::memmem::find(&text[..first_line_end], b"\"[").is_some();
-                let mut later_lines = text[first_line_end + 1..].split(|&byte| byte == b'\n');
-                !is_pgn && later_lines.any(|line| count_cells(line) >= width)
-            }
-            Some(_) => false,
-            // Two stray quotes make one well-formed cell. They show only in that a later line of that cell is a whole row.
-            None => width > 1 && self.cells.has_row_within_cell(delimiter, width),
-        }
-    }
-}
-
-impl Cells {
-    /// Returns whether a later line of some cell would be a row of `width` cells, if that cell had no quotes.
-    fn has_row_within_cell(&self, delimiter: u8, width: usize) -> bool {
-        // In prose, a space follows a comma or a semicolon.
-        let count_cells = |line: &[u8]| {
-            1 + memchr::memchr_iter(delimiter, line).filter(|&at| line.get(at + 1) != Some(&b' ')).count()
-        };
-        (0..self.len()).any(|column| {
-            // The tags and comments of PGN, and the values of JSON, may have delimiters on any line.
-            let cell = without_bracketed_text(self.bytes(column));
-            let mut later_lines: Vec<&[u8]> = cell.split(|&byte| byte == b'\n').skip(1).collect();
-            // The cells that follow this one are on its last line.
-            let last_line = later_lines.pop().map(|line| count_cells(line) + self.len() - column - 1);
-            // The last line of a first cell always makes a whole row, so there the first line must show it.
-            let is_last_line_a_row = match column {
-                0 => {
-                    last_line.is_some()
-                        && cell.split(|&byte| byte == b'\n').next().map(count_cells) == Some(width)
-                }
-                _ => last_line == Some(width),
-            };
-            is_last_line_a_row || later_lines.into_iter().any(|line| count_cells(line) == width)
-        })
-    }
-}
-
-/// Removes the text within each pair of square or curly brackets. A bracket that is never closed hides nothing.
-fn without_bracketed_text(text: &[u8]) -> Vec<u8> {
-    let (mut kept, mut open_brackets) = (Vec::new(), Vec::new());
-    for &byte in text {
-        match (byte, open_brackets.last()) {
-            (b'[' | b'{', _) => open_brackets.push((byte, kept.len())),
-            (b']', Some(&(b'[', start))) | (b'}', Some(&(b'{', start))) => {
-                kept.truncate(start);
-                open_brackets.pop();
-            }
-            _ => {}
-        }
-        kept.push(byte);
-    }
-    kept
 }
 
 /// Returns whether a cell that begins with a quote lacks its closing one, so that the parser has taken another cell's

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use shakmaty::{Color, Square};
+use shakmaty::{Bitboard, Color, Square};
 
 use crate::chess::{Keyword, MoveWord, Planes, State};
 
@@ -45,10 +45,10 @@ impl Phases {
             planes.pieces(Color::White.queen()).contains(Square::D1)
                 && planes.pieces(Color::Black.queen()).contains(Square::D8)
         };
-        let mut planes = start.planes;
-        let developed = ply(first_ply(words, !queens_home(&planes), |word| {
-            planes ^= *word.delta();
-            !queens_home(&planes)
+        // While both queens are at home, a move from or to one of their squares moves or takes a queen.
+        let developed = ply(first_ply(words, !queens_home(&start.planes), |word| {
+            let homes = Bitboard::from(Square::D1) | Square::D8;
+            word.parts().is_some_and(|parts| (homes & (Bitboard::from(parts.from) | parts.to)).any())
         }));
         let mut officers = start.planes.officers();
         let endgame = ply(first_ply(words, officers <= ENDGAME_OFFICERS, |word| {

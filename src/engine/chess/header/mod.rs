@@ -34,13 +34,14 @@ impl Keyword for Outcome {
 
 impl Outcome {
     /// Returns the half-points that `side` scored (0, 1 or 2), or `None` for a game without a result.
+    #[inline]
     pub fn half_points(self, side: Color) -> Option<u32> {
-        match self {
-            Outcome::WhiteWins => Some(side.fold_wb(2, 0)),
-            Outcome::BlackWins => Some(side.fold_wb(0, 2)),
-            Outcome::Draw => Some(1),
-            Outcome::Unknown => None,
-        }
+        let of_white = match self {
+            Outcome::WhiteWins => 2,
+            Outcome::Draw => 1,
+            Outcome::BlackWins | Outcome::Unknown => 0,
+        };
+        (self != Outcome::Unknown).then_some(side.fold_wb(of_white, 2 - of_white))
     }
 
     pub fn swap_colors(self) -> Outcome {

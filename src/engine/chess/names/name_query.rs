@@ -72,6 +72,7 @@ impl NameQuery {
             || is_run_together(name, &self.name)
             || (!name.is_one_word()
                 && !self.is_account()
+                && !self.name.has_other_federation(name)
                 && self.name.any_splits(name, |asked, written| self.split_finds(asked, written)))
     }
 

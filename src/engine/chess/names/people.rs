@@ -178,6 +178,7 @@ impl People {
                     && person.career.continuity_with(&newcomer.career).is_close()
             };
             (person.fide_id.is_none() || newcomer.fide_id.is_none())
+                && !person.spellings.iter().any(|spelling| spelling.name.has_other_federation(name))
                 && (person.may_have_name(name) || is_confirmed_transliteration())
         });
         let is_undecided_abbreviation =

@@ -38,6 +38,8 @@ pub struct PlayerName {
     pub(super) splits: Vec<NameSplit>,
     /// All words in their written order.
     pub(super) words: Vec<NameWord>,
+    /// The code by which weekly collections tell namesakes apart, as in `Alder,A NED`. It is none of the words.
+    federation: Option<[u8; 3]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,7 +71,7 @@ pub(super) struct NameSplit {
 impl PlayerName {
     /// Reads `Alder, Ann`, `Alder,A.`, `Ann Alder`, `Alder A` or `alder_99`.
     pub fn read(text: &str) -> PlayerName {
-        let text = text.trim();
+        let (text, federation) = split_federation(text.trim());
         let mut words = NameWord::split(text);
         words.truncate(MOST_WORDS);
         let members = text.split([':', '/', '&', '+']).filter(|member| member.contains(char::is_alphabetic));
@@ -79,7 +81,7 @@ impl PlayerName {
         } else {
             split_name(text)
         };
-        PlayerName { kind, splits, words }
+        PlayerName { kind, splits, words, federation }
     }
 
     /// Returns the number of words, which is 0 for a name such as `?`.
@@ -130,7 +132,7 @@ impl PlayerName {
             (NameKind::Team, _) | (_, NameKind::Team) => {
                 self.kind == other.kind && self.has_same_letters(other)
             }
-            _ => self.any_splits(other, NameSplit::equals),
+            _ => self.federation == other.federation && self.any_splits(other, NameSplit::equals),
         }
     }
 
@@ -145,7 +147,13 @@ impl PlayerName {
         is_personal(self)
             && is_personal(other)
             && self.numbers().eq(other.numbers())
+            && !self.has_other_federation(other)
             && self.any_splits(other, NameSplit::may_be_same_person)
+    }
+
+    /// Returns whether both names end in the code of a federation, and the codes differ.
+    pub(super) fn has_other_federation(&self, other: &PlayerName) -> bool {
+        self.federation.zip(other.federation).is_some_and(|(own, others)| own != others)
     }
 
     /// Returns whether two copies of one game could have these names for one player. Beside the names of [one
@@ -273,6 +281,21 @@ fn starts_with_chinese_surname(words: &[NameWord]) -> bool {
 
 fn is_letters(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_alphabetic())
+}
+
+/// Takes three capital letters off the end of a name such as `Alder,A NED`. In a name that is all in capitals, they may
+/// be a middle name.
+fn split_federation(text: &str) -> (&str, Option<[u8; 3]>) {
+    if let Some((name, code)) = text.rsplit_once(' ')
+        && let Ok(code) = <[u8; 3]>::try_from(code.as_bytes())
+        && code.iter().all(u8::is_ascii_uppercase)
+        && let Some((surname, given)) = name.split_once(',')
+        && surname.contains(char::is_lowercase)
+        && given.contains(char::is_alphabetic)
+    {
+        return (name.trim_end(), Some(code));
+    }
+    (text, None)
 }
 
 /// Splits the name of one player.

@@ -62,6 +62,9 @@ impl Renames {
 
     /// Renames the players of a game, and returns whether a name has changed.
     pub fn apply(&self, game: &mut Game) -> bool {
+        if self.pairs().next().is_none() {
+            return false;
+        }
         let mut has_changed = false;
         for color in Color::ALL {
             let Some(old) = game.player(color) else { continue };

@@ -89,6 +89,11 @@ fn spellings_are_grouped_by_ids_names_and_ratings() {
         ("Alder, Hilda@1992:2780|Alder,H@2002:2150", "Alder, Hilda|Alder,H"),
         ("Alder, Hilda@1992:2150|Alder,H@2002:2780", "Alder, Hilda=Alder,H"),
         ("Alder, Hilda@2010:2600|Alder,Hilda@2010:1400", "Alder, Hilda|Alder,Hilda"),
+        (
+            "Alder, Hilda@2010:2500|Alder,Hi NED@2011:2490|Alder,Hi USA",
+            "Alder, Hilda=Alder,Hi NED|Alder,Hi USA",
+        ),
+        ("Alder, Ann B|Alder,AB USA", "Alder, Ann B=Alder,AB USA"),
         ("Wang, Yu|Wang, Yue", "Wang, Yu|Wang, Yue"),
         ("Li, Na|Li, Nan", "Li, Na|Li, Nan"),
         ("Wang Hao|Wang Hao Yan|Wang, Haoyan", "Wang Hao|Wang Hao Yan=Wang, Haoyan"),

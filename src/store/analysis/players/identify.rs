@@ -77,7 +77,7 @@ pub fn identify(corpus: &Corpus, asked: &NameQuery) -> Result<Option<Identity>> 
 }
 
 /// Narrows the people found to those whom the user may mean. A person with exactly the requested name is preferred.
-pub(super) fn meant_people<'a, 'b>(
+fn meant_people<'a, 'b>(
     corpus: &Corpus,
     asked: &NameQuery,
     found: &'b [FoundPerson<'a>],
@@ -95,7 +95,7 @@ pub(super) fn meant_people<'a, 'b>(
 }
 
 /// Leaves out teams, and abbreviations that may be one of the others, unless nobody else is found.
-fn candidates<'a, 'b>(found: &'b [FoundPerson<'a>]) -> Vec<&'b FoundPerson<'a>> {
+pub(super) fn candidates<'a, 'b>(found: &'b [FoundPerson<'a>]) -> Vec<&'b FoundPerson<'a>> {
     let may_be_another = |candidate: &FoundPerson<'_>| {
         let name = &candidate.best_spelling().name;
         let is_whole_asked_name =

@@ -1,14 +1,14 @@
 //! This module warns of names for which the predicate `player` may not select the games that the user means.
 //!
-//! That is so if a whole name fits several people, or if similar spellings are left out. A surname alone is meant to find
+//! That is so if a name fits several people, or if similar spellings are left out. A surname alone is meant to find
 //! everyone who has it.
 
 use std::cmp::Reverse;
 
-use plyscan_engine::chess::{FoundSpellings, NameQuery};
+use plyscan_engine::chess::{FoundPerson, FoundSpellings, NameQuery};
 use plyscan_engine::language::{Expr, HeaderTest, PlayerTest, Query, Subtree};
 
-use super::identify::{Identity, MAX_SUGGESTED, counted_games, meant_people};
+use super::identify::{Identity, MAX_SUGGESTED, candidates, counted_games};
 use crate::Result;
 use crate::corpus::Corpus;
 use crate::scan::people_with_surname;
@@ -17,11 +17,11 @@ use crate::scan::people_with_surname;
 const MAX_CHECKED_NAMES: usize = 32;
 
 impl Corpus {
-    /// Returns a message for each `player` in the query that finds several people under a whole name, or leaves out a
+    /// Returns a message for each `player` in the query that finds several people, or leaves out a
     /// similar name.
     pub fn name_warnings(&self, query: &Query) -> Result<Vec<String>> {
         let mut names = AskedNames::default();
-        names.add(&query.to_game_expr());
+        names.add(Subtree::Condition(&query.to_game_expr()));
         names.warnings(self)
     }
 }
@@ -31,8 +31,8 @@ impl Corpus {
 pub struct AskedNames(Vec<NameQuery>);
 
 impl AskedNames {
-    pub fn add(&mut self, condition: &Expr) {
-        Subtree::Condition(condition).visit(&mut |tree| {
+    pub fn add(&mut self, tree: Subtree<'_>) {
+        tree.visit(&mut |tree| {
             if let Subtree::Condition(Expr::Header(HeaderTest::Player(_, PlayerTest::Person(name)))) = tree
                 && self.0.len() <= MAX_CHECKED_NAMES
                 && !self.0.contains(name)
@@ -59,7 +59,7 @@ impl AskedNames {
 pub fn name_warning(corpus: &Corpus, asked: &NameQuery) -> Result<Option<String>> {
     let people = people_with_surname(corpus, asked)?;
     let found = people.find(asked);
-    let meant = meant_people(corpus, asked, &found)?;
+    let meant = candidates(&found);
     if meant.len() > 1 && asked.name().is_one_word() {
         return Ok(None);
     }
@@ -76,7 +76,10 @@ pub fn name_warning(corpus: &Corpus, asked: &NameQuery) -> Result<Option<String>
     }
 
     let mut left_out = Vec::new();
-    for person in listed {
+    // Everyone with the surname is similar to a mere abbreviation, so only a whole name is compared if there is one.
+    let is_whole = |person: &FoundPerson<'_>| !person.best_spelling().name.is_abbreviated();
+    let has_whole_name = listed.iter().any(|person| is_whole(person));
+    for person in listed.iter().filter(|person| is_whole(person) || !has_whole_name) {
         left_out.extend(Identity::new(corpus, &people, asked, &found, person)?.near_spellings(corpus)?);
     }
     let counted = FoundSpellings::new(&found);

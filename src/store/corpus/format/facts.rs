@@ -101,7 +101,7 @@ impl<'de> Deserialize<'de> for Coverage {
 }
 
 impl SegmentFacts {
-    /// Adds the games of one row group to the statistics.
+    /// Adds some consecutive games to the statistics. Their tags count with their mean size.
     pub fn add(&mut self, games: &[Game]) {
         let (mut bytes, mut ply_bytes, mut plies) = (0, 0, 0);
         for game in games {

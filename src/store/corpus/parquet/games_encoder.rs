@@ -33,14 +33,14 @@ pub struct GameChunks {
 }
 
 impl<'a> GamesEncoder<'a> {
-    pub fn new() -> Result<GamesEncoder<'a>> {
+    pub fn with_capacity(games: usize) -> Result<GamesEncoder<'a>> {
         let (file, factory) = parquet_writer(io::sink(), GameColumn::stored_schema())?;
         let writers = factory.create_column_writers(0).map_err(from_parquet)?;
         let plain = GameColumn::stored().take_while(|&column| column != GameColumn::Tags);
         let columns: Vec<_> =
             plain.zip(writers).map(|(column, writer)| (column, column.field(), writer)).collect();
         let tag_leaves = file.schema_descr().columns()[columns.len()..].to_vec();
-        Ok(GamesEncoder { columns, tags: TagsEncoder::default(), tag_leaves })
+        Ok(GamesEncoder { columns, tags: TagsEncoder::with_capacity(games), tag_leaves })
     }
 
     /// Appends some games. `ids` has the id of each.

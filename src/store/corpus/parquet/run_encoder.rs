@@ -13,6 +13,8 @@ use crate::columns::PlyColumn;
 
 /// The dictionary index that marks a run of NULL.
 const NULL: u32 = u32::MAX;
+/// The header of a run that is shorter than this takes one byte.
+const SHORT_RUN: u32 = 64;
 
 #[derive(Default)]
 pub struct RunEncoder {
@@ -21,21 +23,34 @@ pub struct RunEncoder {
 }
 
 impl RunEncoder {
+    pub fn with_capacity(runs: usize) -> RunEncoder {
+        RunEncoder { runs: Vec::with_capacity(runs) }
+    }
+
     /// Appends the keys of the rows from `first_row` on.
     #[inline(always)]
     pub fn push(&mut self, first_row: u32, keys: &[u64]) {
         let mut last = self.runs.last().map(|&(key, _)| key);
         for (row, &key) in (first_row..).zip(keys) {
             if last.replace(key) != Some(key) {
-                self.begin_run(row, key);
+                self.runs.push((key, row));
             }
         }
     }
 
-    /// Begins a run of `key` at `row`, which must be past the first row of the previous run.
+    /// Gives `key` to the rows from `row` on, which must not be before the first row of the last run.
     #[inline(always)]
-    pub fn begin_run(&mut self, row: u32, key: u64) {
+    pub fn set(&mut self, row: u32, key: u64) {
+        self.runs.pop_if(|&mut (_, first_row)| first_row == row);
+        self.push(row, &[key]);
+    }
+
+    /// Begins a run of `key` at `row` if `has_changed`, without a branch on that. The row must be past the first row of
+    /// the last run.
+    #[inline(always)]
+    pub fn begin_run_if(&mut self, has_changed: bool, row: u32, key: u64) {
         self.runs.push((key, row));
+        self.runs.truncate(self.runs.len() - usize::from(!has_changed));
     }
 
     /// Builds the dictionary and the data page. The keys of a column are hashed all at once here, so that its hash
@@ -91,9 +106,16 @@ fn write_indices(runs: &[(u32, u32)], width: usize, out: &mut Vec<u8>) {
     };
     out.push(width as u8 * 8);
     if runs.len() * 2 <= values as usize {
+        out.reserve(runs.len() * (1 + width));
         for &(index, len) in runs {
-            write_varint(len << 1, out);
-            put(index, out);
+            if len < SHORT_RUN {
+                // The length takes one byte, so it is appended together with the index.
+                out.extend_from_slice(&(u64::from(index) << 8 | u64::from(len) << 1).to_le_bytes());
+                out.truncate(out.len() - 7 + width);
+            } else {
+                write_varint(len << 1, out);
+                put(index, out);
+            }
         }
     } else {
         // The indices form one literal run, which Parquet counts in groups of eight.

@@ -23,6 +23,13 @@ pub struct TagsEncoder<'a> {
 }
 
 impl<'a> TagsEncoder<'a> {
+    /// Makes an encoder with room for so many games. A usual game has two values that no other has.
+    pub fn with_capacity(games: usize) -> TagsEncoder<'a> {
+        let mut encoder = TagsEncoder::default();
+        encoder.values.index_by_text.reserve(2 * games);
+        encoder
+    }
+
     pub fn push(&mut self, tags: &'a Tags) {
         self.counts.push(tags.iter().len() as u32);
         for (place, (name, value)) in tags.iter().enumerate() {
@@ -56,6 +63,18 @@ impl<'a> TagsEncoder<'a> {
     }
 }
 
+/// Compares two texts. Most are so short that a call of `memcmp` would take longer than the comparison.
+#[inline(always)]
+fn is_same(a: &str, b: &str) -> bool {
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    a.len() == b.len()
+        && match a.len() {
+            4..=8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
+            9..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
+            _ => a == b,
+        }
+}
+
 /// The dictionary and the indices of one leaf column.
 #[derive(Default)]
 struct TextEncoder<'a> {
@@ -72,7 +91,7 @@ impl<'a> TextEncoder<'a> {
     #[inline(always)]
     fn push(&mut self, place: usize, text: &'a str) {
         if let Some(&(previous, index)) = self.previous.get(place)
-            && previous == text
+            && is_same(previous, text)
         {
             return self.indices.push(index);
         }

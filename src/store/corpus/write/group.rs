@@ -111,9 +111,7 @@ impl Group {
             || self.encode_by_game(indexer),
             || row_groups.into_par_iter().map(encode).collect::<Result<_>>(),
         );
-        let (games, packed, index_batch) = by_game?;
-        let mut facts = SegmentFacts::default();
-        facts.add(&self.games);
+        let (games, packed, index_batch, facts) = by_game?;
         let sidecars =
             Sidecar::all().map(|sidecar| chunks::encode(sidecar, &self.games)).collect::<Result<_>>()?;
         let rejects = encode_batch(&Reject::batch(&self.rejects)?)?;
@@ -132,9 +130,13 @@ impl Group {
 
     /// Encodes all that is stored for each game, other than its sidecars and plies. A group is much larger than the
     /// processor's cache, so all encoders take a few games before any takes the next few.
-    fn encode_by_game(&self, indexer: &dyn Indexer) -> Result<(GameChunks, PackedGames, IndexBatch)> {
-        let (mut table, mut packed) = (GamesEncoder::new()?, PackedGames::default());
-        let mut index_batch = IndexBatch::default();
+    fn encode_by_game(
+        &self,
+        indexer: &dyn Indexer,
+    ) -> Result<(GameChunks, PackedGames, IndexBatch, SegmentFacts)> {
+        let (mut table, mut packed) =
+            (GamesEncoder::with_capacity(self.games.len())?, PackedGames::default());
+        let (mut index_batch, mut facts) = (IndexBatch::default(), SegmentFacts::default());
         packed.words.reserve(self.games.iter().map(|game| game.words.len()).sum());
         for (ids, games) in self.ids.chunks(CACHED_GAMES).zip(self.games.chunks(CACHED_GAMES)) {
             for game in games {
@@ -144,8 +146,9 @@ impl Group {
             table.push(ids, games)?;
             packed.push(games);
             index_batch.push(games, indexer);
+            facts.add(games);
         }
-        Ok((table.finish()?, packed, index_batch))
+        Ok((table.finish()?, packed, index_batch, facts))
     }
 
     /// Splits the games into ranges with about equally many positions, one for each row group of the plies Parquet

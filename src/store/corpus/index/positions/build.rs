@@ -37,6 +37,8 @@ const MAX_WORDS: usize = 64 << 20;
 const LINES_PER_TASK: usize = 1 << 14;
 /// The moves of sorted lines are scattered in memory, so they are prefetched this many lines ahead.
 const LINES_AHEAD: usize = 8;
+/// The most lines whose moves are prefetched before they are sorted. The cache holds this many.
+const PREFETCHED_LINES: usize = 1 << 12;
 
 fn is_early(planes: &Planes) -> bool {
     HomePawns::from_planes(planes).vacated().count() + 32 <= EARLY + planes.occupied().count()
@@ -171,19 +173,25 @@ impl OpeningLines {
             .collect();
         runs.par_sort_unstable();
 
-        let mut parts = PositionParts::default();
-        for position_runs in runs.chunk_by(|a, b| (a.board, a.rights) == (b.board, b.rights)) {
-            let (Run { board, rights, .. }, offset) = (position_runs[0], parts.replies.len());
+        let encode = |position_runs: &[Run]| {
+            let mut replies = Vec::new();
             for move_runs in position_runs.chunk_by(|a, b| a.word == b.word) {
-                self.encode_reply(move_runs, &mut parts.replies);
+                self.encode_reply(move_runs, &mut replies);
             }
-            let len = (parts.replies.len() - offset) as u32;
+            (position_runs[0], replies)
+        };
+        let positions: Vec<_> =
+            runs.par_chunk_by(|a, b| (a.board, a.rights) == (b.board, b.rights)).map(encode).collect();
+
+        let mut parts = PositionParts::default();
+        for (Run { board, rights, .. }, replies) in positions {
             parts.listed.push(ListedPosition {
                 planes: boards.boards[board as usize],
                 rights,
-                len,
-                offset: offset as u64,
+                len: replies.len() as u32,
+                offset: parts.replies.len() as u64,
             });
+            parts.replies.extend(replies);
         }
         parts.games = self.lines.iter().map(|line| PackedGame::new(line.game)).collect();
         parts
@@ -222,6 +230,10 @@ impl OpeningLines {
         if keys.len() < 2 || ply >= DEEPEST {
             return;
         }
+        // This loop has no branch that waits for a fetch, so the processor makes many at once.
+        keys.iter()
+            .take(PREFETCHED_LINES)
+            .for_each(|&key| prefetch(self.words_of(&self.lines[key as u32 as usize]).as_ptr().cast()));
         for key in keys.iter_mut() {
             let words = self.words_of(&self.lines[*key as u32 as usize]);
             let moves = (ply..ply + MOVES)
