@@ -278,6 +278,9 @@ fn a_tally_changes_no_aggregate() {
          GROUP BY san, castling, material_diff(board), move_number, halfmove_clock, date, mover_name, game_id)",
         "SELECT san, material_signature(board), count(*) FROM {plies} t WHERE side_to_move = 'white' AND ply > 9 GROUP BY 1, 2",
         "SELECT phase, count(DISTINCT game_id) FROM {plies} t GROUP BY 1",
+        "SELECT material_signature(board), phase, result, count(*) FROM {plies} t WHERE ply > 30 GROUP BY 1, 2, 3",
+        "SELECT phase, event, count(*) FROM {plies} t WHERE in_check(board) GROUP BY 1, 2",
+        "SELECT game_id, material_diff(board), count(*) FROM {plies} t GROUP BY 1, 2",
         "SELECT DISTINCT piece, captured FROM {plies} t WHERE in_check(board)",
         "SELECT piece, mover, grouping(piece), count(captured), avg(mover_elo) FROM {plies} t GROUP BY CUBE(1, 2)",
         "SELECT count(*), count(san), sum(ply), avg(ply), max(san) FROM {plies} t WHERE year = 1000",
@@ -296,6 +299,26 @@ fn a_tally_changes_no_aggregate() {
     ];
     tallied.into_iter().for_each(|sql| check(sql, true));
     plain.into_iter().for_each(|sql| check(sql, false));
+}
+
+#[test]
+fn distinct_games_are_counted_as_any_other_integers_are() {
+    let sandbox = Sandbox::new();
+    let session = session_with_copies(&sandbox);
+    let odd_ids =
+        "(VALUES (NULL, 1), (NULL, 2), (-1, 2), (63, 2), (63, 2), (-64, 2), (9223372036854775807, 2))";
+    for sql in [
+        "SELECT phase, count(DISTINCT ID) FROM (SELECT phase, game_id AS ID FROM plies) GROUP BY 1".to_owned(),
+        "SELECT san, ply % 2, count(DISTINCT ID) AS n FROM (SELECT san, ply, game_id AS ID FROM plies) GROUP BY 1, 2 HAVING n > 3".to_owned(),
+        "SELECT ID, count(DISTINCT ID) FROM (SELECT game_id AS ID FROM plies) GROUP BY 1".to_owned(),
+        "SELECT count(DISTINCT ID) FROM (SELECT game_id AS ID FROM plies WHERE year = 1000)".to_owned(),
+        "SELECT r, (SELECT count(DISTINCT ID) FROM (SELECT game_id AS ID, result FROM games) WHERE result = r) \
+         FROM (VALUES ('1-0'), ('none')) t(r)".to_owned(),
+        format!("SELECT k, count(DISTINCT ID) FROM {odd_ids} t(ID, k) GROUP BY 1"),
+    ] {
+        let [by_bitmap, plain] = ["game_id", "other"].map(|name| sorted_rows(&session, &sql.replace("ID", name)));
+        assert_eq!(by_bitmap, plain, "{sql}");
+    }
 }
 
 #[test]

@@ -68,8 +68,7 @@ pub fn all() -> Vec<ColumnFunction> {
             .meaning("The bitboard of these pieces: pieces(board, 'NB')"),
         ColumnFunction::new("squares(bitboard)", &[Bitboard], DataType::new_list(Utf8, true), squares)
             .meaning("The names of its squares, as a list"),
-        ColumnFunction::new("popcount(bitboard)", &[Bitboard], Int32, popcount)
-            .meaning("The number of its squares"),
+        popcount(),
         ColumnFunction::new("win_chance(eval_cp[, eval_mate])", &[Number, Integer], Float64, win_chance)
             .meaning("White's winning chances from 0 to 1, on Lichess's curve"),
     ]
@@ -142,7 +141,12 @@ fn pieces(args: &Arguments) -> Result<ArrayRef> {
     Ok(Arc::new(rows.into_iter().map(|row| row.map(squares)).collect::<UInt64Array>()))
 }
 
-fn popcount(args: &Arguments) -> Result<ArrayRef> {
+pub fn popcount() -> ColumnFunction {
+    ColumnFunction::new("popcount(bitboard)", &[Bitboard], DataType::Int32, count_squares)
+        .meaning("The number of its squares")
+}
+
+fn count_squares(args: &Arguments) -> Result<ArrayRef> {
     let sets = args.columns[0].as_primitive::<UInt64Type>();
     let mut counts = vec![0; sets.len()];
     VectorLevel::best().run(

@@ -25,7 +25,7 @@ use std::sync::Arc;
 use datafusion::logical_expr::ScalarUDF;
 
 pub use self::aggregates::{aggregates, sum};
-pub use self::boards::{SAME_POSITION, board_from_columns, position_hash, same_position};
+pub use self::boards::{SAME_POSITION, board_from_columns, popcount, position_hash, same_position};
 pub use self::column_function::{ColumnFunction, as_column_function};
 pub use self::operators::IntegerOperation;
 pub use self::parsed_call::{Answer, ReplayOnce};

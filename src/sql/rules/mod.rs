@@ -9,6 +9,7 @@
 mod context;
 mod counted_sets;
 mod dates;
+mod distinct_games;
 mod game_windows;
 mod overflow;
 mod shared_replay;
@@ -39,6 +40,7 @@ pub fn add(mut builder: SessionStateBuilder) -> SessionStateBuilder {
     let mut analyzer_rules = Analyzer::new().rules;
     analyzer_rules.insert(0, Arc::new(Rule { name: "plyscan_date_check", apply: dates::check }));
     analyzer_rules.push(Arc::new(Rule { name: "plyscan_rewrites", apply: rewrite }));
+    analyzer_rules.push(Arc::new(Rule { name: "plyscan_distinct_games", apply: count_games_by_bitmap }));
     let mut physical_rules = PhysicalOptimizer::new().rules;
     physical_rules.insert(0, Arc::new(GameWindows));
     builder
@@ -60,6 +62,11 @@ fn rewrite(plan: LogicalPlan) -> Result<LogicalPlan> {
             .transform_data(|node| rewrite_conditions(node, simplifier_workarounds::rewrite))
     };
     Ok(plan.transform_up_with_subqueries(rewrite_node)?.data)
+}
+
+/// This runs after the other rewrites, as its arithmetic cannot overflow and needs none of their guards.
+fn count_games_by_bitmap(plan: LogicalPlan) -> Result<LogicalPlan> {
+    Ok(plan.transform_up_with_subqueries(distinct_games::rewrite)?.data)
 }
 
 /// A function on plans, as a rule of DataFusion's analyzer.

@@ -194,6 +194,15 @@ impl PlyColumn {
         !matches!(self, GameId | Ply | Clock | EvalCentipawns | EvalMate)
     }
 
+    /// Returns whether a row's value is worked out from all the moves before it.
+    #[inline]
+    pub fn needs_replay(self) -> bool {
+        matches!(
+            self,
+            PlyColumn::Pieces(_) | PlyColumn::Castling | PlyColumn::EnPassant | PlyColumn::HalfmoveClock
+        )
+    }
+
     /// Returns the key of a value of the column `en_passant`.
     #[inline]
     pub fn square_key(square: Option<Square>) -> u64 {

@@ -2,16 +2,21 @@
 //! their careers and FIDE ids.
 //!
 //! Whose games `Alder,A` has depends on the other Alders of the corpus, so the predicate `player` is
-//! answered for the whole corpus at once, and the answer is kept. Nothing here uses the thread pool,
-//! as the threads of a scan wait for the one that works the answer out.
+//! answered for the whole corpus at once, and the answer is kept. It is worked out without the thread
+//! pool, as the threads of a scan wait for it.
 
 use std::sync::Arc;
 
+use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
 use foldhash::{HashMap, HashSet};
 use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{
     Career, Date, FideId, FoundSpellings, HeaderField, Keyword, NameQuery, Outcome, People, PlayerSpelling,
 };
+use plyscan_engine::cpu::VectorLevel;
+use plyscan_engine::dispatch;
+use rayon::prelude::*;
 use shakmaty::Color;
 
 use crate::Result;
@@ -30,7 +35,7 @@ pub fn people_with_surname(corpus: &Corpus, query: &NameQuery) -> Result<Arc<Peo
 }
 
 fn read_people_with_surname(corpus: &Corpus, query: &NameQuery) -> Result<People> {
-    let mut spellings = spellings_where(corpus, |text| query.concerns(text))?;
+    let mut spellings = spellings_on_this_thread(corpus, |text| query.concerns(text))?;
 
     // A FIDE id leads to spellings that look nothing like the query, such as a maiden name.
     let found = spellings.iter().filter(|spelling| query.finds(&spelling.name));
@@ -45,28 +50,43 @@ fn read_people_with_surname(corpus: &Corpus, query: &NameQuery) -> Result<People
     if !aliases.is_empty() {
         let is_near_alias =
             |text: &str| !query.concerns(text) && aliases.iter().any(|alias| alias.concerns(text));
-        spellings.extend(spellings_where(corpus, is_near_alias)?);
+        spellings.extend(spellings_on_this_thread(corpus, is_near_alias)?);
     }
     Ok(People::group(spellings))
 }
 
 /// Returns the spellings that pass a test, each with its career in the whole corpus.
-pub fn spellings_where(corpus: &Corpus, passes: impl Fn(&str) -> bool) -> Result<Vec<PlayerSpelling>> {
+pub fn spellings_where(corpus: &Corpus, passes: impl Fn(&str) -> bool + Sync) -> Result<Vec<PlayerSpelling>> {
+    let of_segments =
+        (0..corpus.entries().len()).into_par_iter().map(|index| careers_where(corpus, index, &passes));
+    let careers = of_segments.try_reduce(Careers::default, |mut all, more| {
+        all.merge(more);
+        Ok(all)
+    })?;
+    Ok(careers.into_spellings())
+}
+
+/// Does what [`spellings_where`] does, without the thread pool.
+fn spellings_on_this_thread(corpus: &Corpus, passes: impl Fn(&str) -> bool) -> Result<Vec<PlayerSpelling>> {
     let mut careers = Careers::default();
     for segment_index in 0..corpus.entries().len() {
-        let segment = corpus.segment(segment_index)?;
-        let mut reader = CareerReader::new(&segment, &passes)?;
-        for morsel in corpus.morsels_of(segment_index) {
-            if !reader.has_players() {
-                break;
-            }
-            check_cancelled()?;
-            let morsel = corpus.morsel(morsel)?;
-            reader.add_games(&morsel, &Bits::ones(morsel.len()), &Color::ALL, LastRatings::Skip)?;
-        }
-        careers.merge(reader.finish()?);
+        careers.merge(careers_where(corpus, segment_index, &passes)?);
     }
     Ok(careers.into_spellings())
+}
+
+fn careers_where(corpus: &Corpus, segment_index: usize, passes: &impl Fn(&str) -> bool) -> Result<Careers> {
+    let segment = corpus.segment(segment_index)?;
+    let mut reader = CareerReader::new(&segment, passes)?;
+    for morsel in corpus.morsels_of(segment_index) {
+        if !reader.has_players() {
+            break;
+        }
+        check_cancelled()?;
+        let morsel = corpus.morsel(morsel)?;
+        reader.add_games(&morsel, &Bits::ones(morsel.len()), &Color::ALL, LastRatings::Skip)?;
+    }
+    reader.finish()
 }
 
 /// Returns every spelling that some game gives with one of these FIDE ids.
@@ -94,6 +114,33 @@ pub fn players_where(segment: &Segment, passes: impl Fn(&str) -> bool) -> Result
     let mut passing = Bits::zeros(players.id_count());
     players.for_each_name(|id, name| passing.set(id, passes(name)))?;
     Ok(passing)
+}
+
+/// Keeps the games whose player is wanted. `wanted` has a bit for each player id of the segment, and `player_ids` has the
+/// id of each game's player.
+pub fn retain_playing(wanted: &Bits, player_ids: &[u32], games: &mut Bits) {
+    /// Up to this many ids are compared with vector instructions, which is faster than looking each game's id up.
+    const FEW_IDS: usize = 16;
+    let ids: Vec<u32> = wanted.iter().take(FEW_IDS + 1).map(|id| id as u32).collect();
+    if ids.len() > FEW_IDS {
+        return games.retain(|index| wanted.get(player_ids[index] as usize));
+    }
+    dispatch!(VectorLevel::best(), simd => games.retain_words(
+        #[inline(always)]
+        |word, _| {
+            let block = &player_ids[64 * word..player_ids.len().min(64 * word + 64)];
+            let (vectors, rest) = block.as_chunks::<16>();
+            let mut bits = rest.iter().rev().fold(0, |bits, id| bits << 1 | u64::from(ids.contains(id)));
+            for players in vectors.iter().rev() {
+                let players = u32x16::load_array_ref(simd, players);
+                bits <<= 16;
+                for &id in &ids {
+                    bits |= players.simd_eq(id).to_bitmask();
+                }
+            }
+            bits
+        },
+    ));
 }
 
 /// The career of each spelling of a name, kept separately for each FIDE id that games give with it.
@@ -185,8 +232,8 @@ impl<'a> CareerReader<'a> {
     ) -> Result<()> {
         let mut indices = Bits::zeros(morsel.len());
         for &color in colors {
-            let (players, mut playing) = (morsel.player_ids(color)?, games.clone());
-            playing.retain(|index| self.wanted.get(players[index] as usize));
+            let mut playing = games.clone();
+            retain_playing(&self.wanted, morsel.player_ids(color)?, &mut playing);
             indices |= &playing;
         }
         let indices: Vec<usize> = indices.iter().collect();

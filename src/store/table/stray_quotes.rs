@@ -37,15 +37,20 @@ impl TableRow {
         if !cell.contains(&b'\n') || serde_json::from_slice::<IgnoredAny>(cell).is_ok() {
             return false;
         }
-        let cell = without_bracketed_text(cell);
-        let mut counts: Vec<usize> = lines(&cell).map(|line| delimiters.count_cells(line)).collect();
-        let (Some(last), Some(&first)) = (counts.pop(), counts.first()) else { return false };
+        let count_cells =
+            |line: Option<&[u8]>| delimiters.count_cells(&without_bracketed_text(line.unwrap_or(b"")));
         // The rows of a table may lack their empty last cells, as this one does.
         let is_row = |cells: usize| cells > 1 && (cells == width || cells == self.cells.len());
         // The last line of a first cell always makes a whole row, so there the first line must show it. Otherwise the
         // cells that follow this one are on its last line.
-        let cells_on_outer_line = if column == 0 { first } else { last + self.cells.len() - column - 1 };
-        is_row(cells_on_outer_line) || counts[1..].contains(&width)
+        let cells_on_outer_line = match column {
+            0 => count_cells(lines(cell).next()),
+            _ => count_cells(lines(cell).next_back()) + self.cells.len() - column - 1,
+        };
+        let unbracketed = without_bracketed_text(cell);
+        let mut inner_lines = lines(&unbracketed);
+        inner_lines.next_back();
+        is_row(cells_on_outer_line) || inner_lines.skip(1).any(|line| delimiters.count_cells(line) == width)
     }
 }
 
@@ -63,32 +68,22 @@ impl Delimiters {
     }
 }
 
-fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+fn lines(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     text.split(|&byte| byte == b'\n')
 }
 
-/// Removes the text of PGN's tags and comments, in which a delimiter separates nothing. That is all text in square or
-/// curly brackets on one line, and a command such as `[%cal Ga1a2,Gb1b2]` even if it is wrapped.
+/// Removes the text within each pair of square or curly brackets, as a delimiter in a tag or a comment of PGN separates
+/// nothing. A bracket that is never closed hides nothing.
 fn without_bracketed_text(text: &[u8]) -> Vec<u8> {
-    struct OpenBracket {
-        closer: u8,
-        /// The offset of the bracket in the text that is kept.
-        start: usize,
-        line: usize,
-    }
-    let (mut kept, mut open, mut line) = (Vec::new(), Vec::<OpenBracket>::new(), 0);
+    // Each open bracket has the byte that closes it, and its offset in the text that is kept.
+    let (mut kept, mut open_brackets) = (Vec::new(), Vec::new());
     for &byte in text {
-        match byte {
-            b'[' => open.push(OpenBracket { closer: b']', start: kept.len(), line }),
-            b'{' => open.push(OpenBracket { closer: b'}', start: kept.len(), line }),
-            b'\n' => line += 1,
-            _ => {
-                if let Some(bracket) = open.pop_if(|bracket| bracket.closer == byte)
-                    && (bracket.line == line || kept[bracket.start..].starts_with(b"[%"))
-                {
-                    kept.truncate(bracket.start);
-                }
-            }
+        if byte == b'[' {
+            open_brackets.push((b']', kept.len()));
+        } else if byte == b'{' {
+            open_brackets.push((b'}', kept.len()));
+        } else if let Some((_, start)) = open_brackets.pop_if(|(closer, _)| *closer == byte) {
+            kept.truncate(start);
         }
         kept.push(byte);
     }

@@ -174,7 +174,7 @@ fn text_after_a_quote_and_a_note_of_several_lines_are_no_stray_quote() {
 #[test]
 fn delimiters_within_the_brackets_of_pgn_and_json_are_no_stray_quote() {
     for note in [
-        "[Event x]\n[Site a,b,c]\n1. e4 {[%csl Ga1,Gb2,Gc3]}\n{[%csl\nGa1,Gb2,Gc3]\n} *",
+        "[Event x]\n[Site a,b,c]\n1. e4 {[%csl Ga1,Gb2,Gc3]}\n{see\nTal,M-Keres,P\n} *",
         "{\"a\":\":-]}\",\"b\":[\n1,2,3\n]}",
     ] {
         let text = format!("who,elo,note\nAnn,1,\"{}\"\n", note.replace('"', "\"\""));

@@ -28,9 +28,20 @@ impl Performance {
     /// and are `None` if the game is not finished. A game without a move is a forfeit.
     #[inline]
     pub fn from_game(half_points: Option<u32>, opponent_rating: Option<i32>, has_moves: bool) -> Performance {
-        match (half_points, opponent_rating) {
-            (Some(half_points), Some(rating)) if has_moves => {
-                Performance { games: 1, half_points, opponent_rating_sum: rating.into() }
+        Performance::from_games(1, half_points, opponent_rating.map(i64::from), has_moves)
+    }
+
+    /// Returns what some games contribute that differ only in the opponents' ratings. `half_points` are those of each.
+    #[inline]
+    pub fn from_games(
+        games: u32,
+        half_points: Option<u32>,
+        opponent_rating_sum: Option<i64>,
+        have_moves: bool,
+    ) -> Performance {
+        match (half_points, opponent_rating_sum) {
+            (Some(half_points), Some(opponent_rating_sum)) if have_moves => {
+                Performance { games, half_points: games * half_points, opponent_rating_sum }
             }
             _ => Performance::default(),
         }

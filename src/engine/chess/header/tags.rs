@@ -10,8 +10,6 @@ use std::ops::Range;
 
 use shakmaty::Color;
 
-use crate::cpu::prefetch_all;
-
 /// Tag pairs in their order, with names that are unique whatever their letter case.
 #[derive(Clone, Debug, Default)]
 pub struct Tags {
@@ -158,11 +156,10 @@ impl Tags {
         self.pairs.iter().map(|pair| (&self.text[pair.name()], &self.text[pair.value()]))
     }
 
-    /// Starts to fetch the tags into the processor's cache.
+    /// Returns the buffers that hold the tags, so that a caller can prefetch them.
     #[inline]
-    pub fn prefetch(&self) {
-        prefetch_all(self.text.as_bytes());
-        prefetch_all(&self.pairs);
+    pub fn buffers(&self) -> (&[u8], &[impl Sized]) {
+        (self.text.as_bytes(), &self.pairs[..])
     }
 
     /// Returns the size of the names and values in bytes, including those of replaced and removed tags.

@@ -149,6 +149,11 @@ impl MoveWord {
     }
 
     #[inline(always)]
+    pub fn is_promotion(self) -> bool {
+        route::is_promotion(self.0)
+    }
+
+    #[inline(always)]
     pub fn is_double_step(self) -> bool {
         route::is_double_step(self.0)
     }

@@ -4,8 +4,11 @@
 //! as the same name; any other [`Resemblance`] merely tells users which names to look at. [`sound_keys`]
 //! and [`ResemblanceFilter`] narrow the candidates, so that not every pair of names is compared.
 
-use super::name_word::{NameWord, in_latin_letters};
-use super::player_name::{NameKind, NameSplit, PlayerName};
+use std::cell::LazyCell;
+
+use super::name_word::{NameWord, in_latin_letters, letter_set};
+use super::player_name::{NameKind, NameSplit, PlayerName, is_particle};
+use crate::bits::Bits;
 
 /// Groups of letters, each with the replacement that stands for its sound. English, German, French and Slavic spellings
 /// of Russian names differ mostly in these. Longer groups come first.
@@ -33,6 +36,15 @@ const SOUNDS: [(&str, &str); 22] = [
     ("z", "s"),
     ("x", "ks"),
 ];
+/// For each byte, this has a bit for each entry of [`SOUNDS`] that begins with it.
+static GROUPS_BY_INITIAL: [u64; 256] = {
+    let (mut groups, mut index) = ([0; 256], 0);
+    while index < SOUNDS.len() {
+        groups[SOUNDS[index].0.as_bytes()[0] as usize] |= 1 << index;
+        index += 1;
+    }
+    groups
+};
 /// The length from which a difference of one letter counts as a typo. A shorter word with one letter changed is more
 /// often another name.
 const SHORTEST_MISTYPED: usize = 5;
@@ -166,13 +178,21 @@ fn word_likeness(a: &NameWord, b: &NameWord) -> Option<WordLikeness> {
 /// Respells a word so that `Korchnoi` and `Kortschnoj`, or `Yusupov` and `Jussupow`, are the same.
 pub(super) fn sound(word: &str) -> String {
     let (mut rest, mut sound) = (word, String::with_capacity(word.len()));
-    while let Some(next_letter) = rest.get(..1) {
-        let group = SOUNDS.iter().find(|(letters, _)| rest.starts_with(letters));
-        let &(letters, replacement) = group.unwrap_or(&(next_letter, next_letter));
-        if !sound.ends_with(replacement) {
-            sound.push_str(replacement);
+    while let Some(next_letter) = rest.bytes().next().filter(u8::is_ascii) {
+        let mut candidates =
+            Bits::ones_of(GROUPS_BY_INITIAL[usize::from(next_letter)]).map(|index| &SOUNDS[index]);
+        let group = candidates.find(|(letters, _)| rest.starts_with(letters));
+        if let Some((letters, replacement)) = group {
+            if !sound.ends_with(replacement) {
+                sound.push_str(replacement);
+            }
+            rest = &rest[letters.len()..];
+        } else {
+            if sound.as_bytes().last() != Some(&next_letter) {
+                sound.push(next_letter.into());
+            }
+            rest = &rest[1..];
         }
-        rest = &rest[letters.len()..];
     }
     sound
 }
@@ -200,28 +220,54 @@ pub fn sound_keys(name: &PlayerName) -> Vec<String> {
 
 /// A quick test that rules out most names of a corpus before they are compared with one given name.
 pub struct ResemblanceFilter {
-    /// For each word that may be in the surname, this holds the mask of its consonants that [`stable_letters`] gives.
-    consonants: Vec<u32>,
+    words: Vec<SoughtWord>,
+}
+
+/// What a text must have to resemble one word that may be in the surname.
+struct SoughtWord {
+    /// The [`letter_set`] of the word's consonants that no entry of [`SOUNDS`] respells. A typo changes at most one.
+    consonants: u32,
+    /// The word's [`rough_sound`] before and after its middle letter. A typo leaves one of the two as it is.
+    halves: [String; 2],
 }
 
 impl ResemblanceFilter {
     pub fn new(name: &PlayerName) -> ResemblanceFilter {
-        let words = name.splits.iter().flat_map(|split| &split.surname_words);
-        ResemblanceFilter { consonants: words.map(|word| stable_letters(word.plain())).collect() }
+        let sought = |word: &NameWord| {
+            let sound = rough_sound(word.plain());
+            let (first, rest) = sound.split_at(sound.len().saturating_sub(1) / 2);
+            SoughtWord {
+                consonants: letter_set(word.plain()) & letter_set("bglmnqr"),
+                halves: [first, rest.get(1..).unwrap_or("")].map(str::to_owned),
+            }
+        };
+        let mut words = Vec::new();
+        for NameSplit { surname_words, .. } in &name.splits {
+            // A particle is so short that nearly every text would pass.
+            let has_only_particles = surname_words.iter().all(is_particle);
+            words.extend(
+                surname_words.iter().filter(|word| has_only_particles || !is_particle(word)).map(sought),
+            );
+        }
+        ResemblanceFilter { words }
     }
 
-    /// Returns false only if the text has no [`Resemblance`] to the name. One consonant may be missing, as a typo
-    /// changes at most one letter.
+    /// Returns false if the text has no [`Resemblance`] to the name.
     pub fn may_pass(&self, text: &str) -> bool {
-        let present = stable_letters(&in_latin_letters(text));
-        self.consonants.iter().any(|needed| (needed & !present).count_ones() <= 1)
+        let latin = in_latin_letters(text);
+        let (present, sound) = (letter_set(&latin), LazyCell::new(|| rough_sound(&latin)));
+        self.words.iter().any(|word| {
+            (word.consonants & !present).count_ones() <= 1
+                && word.halves.iter().any(|half| sound.contains(half))
+        })
     }
 }
 
-/// Sets a bit for each consonant of the text that no entry of [`SOUNDS`] respells.
-fn stable_letters(ascii: &str) -> u32 {
-    let bit = |letter: u8| b"bglmnqr".iter().position(|&stable| stable == letter.to_ascii_lowercase());
-    ascii.bytes().filter_map(bit).fold(0, |bits, bit| bits | 1 << bit)
+/// Returns the sound of each word of a text, run together. It leaves out `e`, which comes and goes with umlauts.
+fn rough_sound(ascii: &str) -> String {
+    let mut sound = sound(&ascii.to_ascii_lowercase());
+    sound.retain(|letter| letter.is_ascii_alphanumeric() && letter != 'e');
+    sound
 }
 
 impl PlayerName {

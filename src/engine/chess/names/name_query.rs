@@ -5,7 +5,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::name_word::{NameWord, in_latin_letters};
+use super::name_word::{NameWord, in_latin_letters, letter_set};
 use super::player_name::{NameKind, NameSplit, PlayerName};
 use crate::chess::FideId;
 
@@ -16,6 +16,8 @@ pub struct NameQuery {
     name: PlayerName,
     /// The [`skeleton`] of each word that may be in the surname: the letters that all its spellings share.
     skeletons: Vec<String>,
+    /// The [`letter_set`] of each skeleton.
+    letter_sets: Vec<u32>,
     /// Whether the first name that is asked for may be a middle name.
     allows_middle_name: bool,
 }
@@ -41,7 +43,8 @@ impl NameQuery {
         let mut skeletons: Vec<String> = surname_words.map(|word| skeleton(word.plain())).collect();
         skeletons.sort_unstable();
         skeletons.dedup();
-        NameQuery { text: text.to_owned(), name, skeletons, allows_middle_name: true }
+        let letter_sets = skeletons.iter().map(|skeleton| letter_set(skeleton)).collect();
+        NameQuery { text: text.to_owned(), name, skeletons, letter_sets, allows_middle_name: true }
     }
 
     /// Returns the query as it was typed.
@@ -82,9 +85,14 @@ impl NameQuery {
         if self.exact_spelling() == Some(spelling) {
             return true;
         }
-        // This quick test rules out nearly all names before they are parsed. Doubling the letters lets the words come
-        // in either order.
-        let letters = skeleton(&in_latin_letters(spelling)).repeat(2);
+        // These quick tests rule out nearly all names before they are parsed.
+        let latin = in_latin_letters(spelling);
+        let present = letter_set(&latin);
+        if self.letter_sets.iter().all(|needed| needed & !present != 0) {
+            return false;
+        }
+        // Doubling the letters lets the words come in either order.
+        let letters = skeleton(&latin).repeat(2);
         if !self.skeletons.iter().any(|skeleton| letters.contains(skeleton)) {
             return false;
         }

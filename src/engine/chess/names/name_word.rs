@@ -76,6 +76,12 @@ pub fn in_latin_letters(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { deunicode::deunicode(&text.nfc().collect::<String>()).into() }
 }
 
+/// Returns a bit for each letter of an ASCII text, whatever its case. Another character sets an arbitrary bit.
+#[inline]
+pub fn letter_set(ascii: &str) -> u32 {
+    ascii.bytes().fold(0, |letters, byte| letters | 1 << (byte % 32))
+}
+
 fn ascii_words(text: &str) -> Vec<String> {
     let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && !matches!(letter, '\'' | '`'));
     let letters = |word: &str| -> String {

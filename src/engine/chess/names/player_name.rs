@@ -267,7 +267,7 @@ fn is_cut_from(short: &NameWord, long: &NameWord, is_abbreviated: bool) -> bool 
     }
 }
 
-fn is_particle(word: &NameWord) -> bool {
+pub(super) fn is_particle(word: &NameWord) -> bool {
     PARTICLES.contains(&word.plain())
 }
 

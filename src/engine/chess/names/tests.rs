@@ -217,3 +217,32 @@ fn later_renames_apply_after_earlier_ones() {
     assert_eq!(first.followed_by(&renames(&[("b", "c")])), renames(&[("a", "c"), ("b", "c")]));
     assert_eq!(first.followed_by(&renames(&[("b", "a")])), renames(&[("b", "a")]));
 }
+
+#[test]
+fn the_quick_filter_lets_every_slip_of_a_surname_pass() {
+    for surname in ["Kortschnoj", "Huebner", "Van der Sterren", "Jussupow", "Geller", "Tal"] {
+        let name = PlayerName::read(&format!("{surname}, Ann"));
+        let (filter, mut alike) = (ResemblanceFilter::new(&name), 0);
+        for at in 0..surname.len() {
+            let (before, rest) = surname.split_at(at);
+            let swapped: String = rest
+                .chars()
+                .take(2)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .rev()
+                .chain(rest.chars().skip(2))
+                .collect();
+            let changed =
+                ('a'..='z').flat_map(|letter| [format!("{letter}{rest}"), format!("{letter}{}", &rest[1..])]);
+            for slip in changed.chain([swapped, rest[1..].to_owned()]) {
+                let text = format!("{before}{slip}, Ann");
+                if Resemblance::between(&name, &PlayerName::read(&text)).is_some() {
+                    alike += 1;
+                    assert!(filter.may_pass(&text), "{text}");
+                }
+            }
+        }
+        assert!(alike > 0 && !filter.may_pass("Birch, Bo"), "{surname}");
+    }
+}

@@ -11,13 +11,15 @@ use super::topic::{Entries, Topic};
 use crate::chess::Keyword;
 use crate::language::definition::{Body, Code, Definition, Scope, ThemeExample};
 use crate::language::diagnostic::Parsed;
-use crate::language::names::same_name;
+use crate::language::names::folded;
 use crate::language::syntax::{Signature, Signatures};
 use crate::language::types::ParameterSet;
 use crate::language::{check, syntax};
 
 struct LazyDefinition {
     name: &'static str,
+    /// The name in the form in which names are compared.
+    folded_name: String,
     entry: Builtin,
     checked: OnceLock<Arc<Definition>>,
 }
@@ -27,7 +29,12 @@ struct LazyDefinition {
 static DEFINITIONS: [OnceLock<Vec<LazyDefinition>>; Topic::ALL.len()] = [const { OnceLock::new() }; _];
 
 fn definitions(topic: Topic) -> &'static [LazyDefinition] {
-    let lazy = |entry: Builtin| LazyDefinition { name: entry.name(), entry, checked: OnceLock::new() };
+    let lazy = |entry: Builtin| LazyDefinition {
+        name: entry.name(),
+        folded_name: folded(entry.name()).collect(),
+        entry,
+        checked: OnceLock::new(),
+    };
     DEFINITIONS[topic.index()].get_or_init(|| match topic.entries() {
         Entries::Table(entries) => entries.iter().copied().map(lazy).collect(),
         Entries::File(text) => theme_entries(text).map(lazy).collect(),
@@ -105,7 +112,8 @@ impl Signatures for Builtins {
 
 impl Scope for Builtins {
     fn find(&self, name: &str) -> Option<&Arc<Definition>> {
-        all_definitions().find(|definition| same_name(definition.name, name)).map(LazyDefinition::get)
+        let wanted: String = folded(name).collect();
+        all_definitions().find(|definition| definition.folded_name == wanted).map(LazyDefinition::get)
     }
 }
 

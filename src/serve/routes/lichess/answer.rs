@@ -5,7 +5,7 @@
 
 use plyscan_engine::chess::{Date, GameId, HeaderField, Keyword, MoveWord, Outcome, Speed, State};
 use plyscan_engine::language::{Expr, HeaderTest};
-use plyscan_store::analysis::explorer::{self, GameOrder, GameSummary, Interval, OpeningLabels, TopGames};
+use plyscan_store::analysis::explorer::{self, GameSummary, Interval, ListLengths, OpeningLabels, Overview};
 use plyscan_store::corpus::{Corpus, MoveTotals};
 use serde_json::{Value, json};
 use shakmaty::{CastlingMode, Color};
@@ -39,10 +39,19 @@ impl<'a> Exploration<'a> {
         })
     }
 
+    /// Finds the moves and the games. A length past the limit is lowered rather than refused, as Lichess does.
+    pub fn overview(&self, lengths: ListLengths) -> Result<Overview> {
+        let lengths = ListLengths {
+            top_games: lengths.top_games.min(limits::LISTED),
+            latest_games: lengths.latest_games.min(limits::LISTED),
+        };
+        Overview::find(self.corpus, &self.state, self.filter.clone(), lengths)
+    }
+
     /// Returns the totals, the opening and the first `count` moves. If `player` is given, each move has that side's
     /// performance and its opponents' mean rating.
-    pub fn moves(&self, count: usize, player: Option<Color>) -> Result<Value> {
-        let branches = explorer::branches(self.corpus, &self.state, self.filter.clone())?;
+    pub fn moves(&self, overview: &Overview, count: usize, player: Option<Color>) -> Result<Value> {
+        let branches = &overview.branches;
         let mut moves = Vec::new();
         for &(word, record) in branches.iter().take(count) {
             let totals = record.totals;
@@ -70,17 +79,6 @@ impl<'a> Exploration<'a> {
         Ok(answer)
     }
 
-    /// Returns up to `count` top games. A count past the limit is lowered rather than refused, as Lichess does.
-    pub fn games(&self, order: GameOrder, count: usize) -> Result<Value> {
-        let top_games = TopGames { order, reply: None, count: count.min(limits::LISTED) };
-        let with_move = |summary: &GameSummary| {
-            let mut entry = game(summary);
-            entry["uci"] = uci(summary.reply);
-            entry
-        };
-        Ok(top_games.find(self.corpus, &self.state, self.filter.clone())?.iter().map(with_move).collect())
-    }
-
     /// Returns the results of each month that has a game.
     pub fn history(&self) -> Result<Value> {
         let points = explorer::trend(self.corpus, &self.state, self.filter.clone(), Interval::Month)?;
@@ -91,6 +89,16 @@ impl<'a> Exploration<'a> {
         });
         Ok(months.collect())
     }
+}
+
+/// Returns a list of games, each with its move.
+pub fn games(summaries: &[GameSummary]) -> Value {
+    let with_move = |summary: &GameSummary| {
+        let mut entry = game(summary);
+        entry["uci"] = uci(summary.reply);
+        entry
+    };
+    summaries.iter().map(with_move).collect()
 }
 
 fn results(parts: impl IntoIterator<Item = MoveTotals>) -> Value {

@@ -11,13 +11,13 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use plyscan_engine::chess::Keyword;
 use plyscan_engine::language::Expr;
-use plyscan_store::analysis::explorer::GameOrder;
+use plyscan_store::analysis::explorer::ListLengths;
 use plyscan_store::analysis::players;
 use serde::Deserialize;
 use serde_json::json;
 use shakmaty::Color;
 
-use self::answer::Exploration;
+use self::answer::{Exploration, games};
 use self::parameters::{Filters, ListSizes};
 use crate::serve::api_error::{ApiError, ApiResult};
 use crate::serve::request_context::{RequestContext, as_json};
@@ -32,20 +32,23 @@ pub fn masters(context: &RequestContext<'_>) -> ApiResult {
     let sizes: ListSizes = context.parameters()?;
     let exploration =
         Exploration::new(context, context.parameters::<Filters>()?.for_masters_route().games()?)?;
-    let mut answer = exploration.moves(sizes.moves.unwrap_or(DEFAULT_MOVES), None)?;
-    answer["topGames"] =
-        exploration.games(GameOrder::Rating, sizes.top_games.unwrap_or(DEFAULT_MASTER_GAMES))?;
+    let top_games = sizes.top_games.unwrap_or(DEFAULT_MASTER_GAMES);
+    let overview = exploration.overview(ListLengths { top_games, latest_games: 0 })?;
+    let mut answer = exploration.moves(&overview, sizes.moves.unwrap_or(DEFAULT_MOVES), None)?;
+    answer["topGames"] = games(&overview.top_games);
     as_json(answer)
 }
 
 pub fn lichess(context: &RequestContext<'_>) -> ApiResult {
     let sizes: ListSizes = context.parameters()?;
     let exploration = Exploration::new(context, context.parameters::<Filters>()?.games()?)?;
-    let mut answer = exploration.moves(sizes.moves.unwrap_or(DEFAULT_MOVES), None)?;
-    answer["topGames"] =
-        exploration.games(GameOrder::Rating, sizes.top_games.unwrap_or(DEFAULT_LICHESS_GAMES))?;
-    answer["recentGames"] =
-        exploration.games(GameOrder::Date, sizes.recent_games.unwrap_or(DEFAULT_LICHESS_GAMES))?;
+    let overview = exploration.overview(ListLengths {
+        top_games: sizes.top_games.unwrap_or(DEFAULT_LICHESS_GAMES),
+        latest_games: sizes.recent_games.unwrap_or(DEFAULT_LICHESS_GAMES),
+    })?;
+    let mut answer = exploration.moves(&overview, sizes.moves.unwrap_or(DEFAULT_MOVES), None)?;
+    answer["topGames"] = games(&overview.top_games);
+    answer["recentGames"] = games(&overview.latest_games);
     if sizes.wants_history() {
         answer["history"] = exploration.history()?;
     }
@@ -71,9 +74,10 @@ pub fn player(context: &RequestContext<'_>) -> ApiResult {
     };
     let filters = context.parameters::<Filters>()?.for_player_route();
     let exploration = Exploration::new(context, Expr::and([plays, filters.games()?]))?;
-    let mut answer = exploration.moves(sizes.moves.unwrap_or(usize::MAX), Some(side))?;
-    answer["recentGames"] =
-        exploration.games(GameOrder::Date, sizes.recent_games.unwrap_or(DEFAULT_PLAYER_GAMES))?;
+    let latest_games = sizes.recent_games.unwrap_or(DEFAULT_PLAYER_GAMES);
+    let overview = exploration.overview(ListLengths { top_games: 0, latest_games })?;
+    let mut answer = exploration.moves(&overview, sizes.moves.unwrap_or(usize::MAX), Some(side))?;
+    answer["recentGames"] = games(&overview.latest_games);
     answer["queuePosition"] = json!(0);
     Ok(([(header::CONTENT_TYPE, "application/x-ndjson")], format!("{answer}\n")).into_response())
 }

@@ -4,6 +4,8 @@
 //! gives one [`Visit`]: its index in its morsel, and its move. Games that end in the position are left out. The move
 //! list, the top games and the trend share this code, and each supplies an [`Aggregator`].
 
+use std::ops::Range;
+
 use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{MoveWord, Sidecars, State};
 use plyscan_engine::language::Expr;
@@ -18,7 +20,7 @@ use crate::scan::{PlyMatcher, Scan, ScanOptions, Selection};
 pub trait Aggregator: Sync {
     type Sum: Default + Send;
 
-    /// Aggregates the visits of one morsel. There is at least one, and visits with the same move are mostly adjacent.
+    /// Aggregates the visits of one morsel. There is at least one, and visits with the same move are adjacent.
     fn sum_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum>;
 
     fn merge(&self, all: &mut Self::Sum, more: Self::Sum);
@@ -27,6 +29,49 @@ pub trait Aggregator: Sync {
     fn precomputed(&self, _: &Segment, _: &[MorselId], _: &ListedPosition) -> Result<Option<Self::Sum>> {
         Ok(None)
     }
+}
+
+/// Two aggregations share one pass over the games.
+impl<A: Aggregator, B: Aggregator> Aggregator for (A, B) {
+    type Sum = (A::Sum, B::Sum);
+
+    fn sum_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum> {
+        Ok((self.0.sum_visits(morsel, visits)?, self.1.sum_visits(morsel, visits)?))
+    }
+
+    fn merge(&self, all: &mut Self::Sum, more: Self::Sum) {
+        self.0.merge(&mut all.0, more.0);
+        self.1.merge(&mut all.1, more.1);
+    }
+}
+
+/// Returns the index in its morsel of each visit's game.
+pub fn indices_of(visits: &[Visit]) -> Vec<u16> {
+    visits.iter().map(|visit| visit.index).collect()
+}
+
+/// Returns each run of visits with the same move, as that move and the offsets of the run.
+pub fn by_move_played(visits: &[Visit]) -> impl Iterator<Item = (MoveWord, Range<usize>)> {
+    let mut end = 0;
+    visits.chunk_by(|a, b| a.word == b.word).map(move |run| {
+        end += run.len();
+        (run[0].word, end - run.len()..end)
+    })
+}
+
+fn has_move(visit: Visit) -> bool {
+    visit.word != MoveWord::NONE
+}
+
+/// Does what `Vec::retain` does, but without a branch, which a filter on games would make unpredictable.
+fn retain(visits: &mut Vec<Visit>, keeps: impl Fn(Visit) -> bool) {
+    let mut kept = 0;
+    for offset in 0..visits.len() {
+        let visit = visits[offset];
+        visits[kept] = visit;
+        kept += usize::from(keeps(visit));
+    }
+    visits.truncate(kept);
 }
 
 /// Aggregates the games that pass the filter and continue from the position `state`.
@@ -83,17 +128,25 @@ impl<A: Aggregator> Aggregation<'_, A> {
         {
             return Ok(sum);
         }
-        let visits = index.visits([position].into_iter())?;
-        self.sum(morsels.par_iter().map(|&morsel| {
+        let (mut by_morsel, mut tasks) = (index.visits([position].into_iter())?, Vec::new());
+        for &morsel in morsels {
             let morsel = self.corpus.morsel(morsel)?;
-            let visits = &visits[morsel.index_in_segment()];
+            tasks.push((std::mem::take(&mut by_morsel[morsel.index_in_segment()]), morsel));
+        }
+        self.sum(tasks.into_par_iter().map(|(mut visits, morsel)| {
             if !self.is_filtered {
-                return self.sum_visits(&morsel, visits.clone());
+                retain(&mut visits, has_move);
+                return self.sum_visits(&morsel, &visits);
             }
-            let visiting = Bits::with_ones(morsel.len(), visits.iter().map(|visit| visit.index.into()));
+            // If most games have the position, testing the others too costs less than picking those out.
+            let visiting = if 4 * visits.len() > 3 * morsel.len() {
+                Bits::ones(morsel.len())
+            } else {
+                Bits::with_ones(morsel.len(), visits.iter().map(|visit| visit.index.into()))
+            };
             let Selection { morsel, games, .. } = self.passing.select_among(visiting, morsel)?;
-            let passing = visits.iter().copied().filter(|visit| games.get(visit.index.into()));
-            self.sum_visits(&morsel, passing.collect())
+            retain(&mut visits, |visit| has_move(visit) & games.get(visit.index.into()));
+            self.sum_visits(&morsel, &visits)
         }))
     }
 
@@ -117,12 +170,13 @@ impl<A: Aggregator> Aggregation<'_, A> {
                 visits.push(Visit { index: index as u16, word: game_moves.move_to(ply + 1) });
             }
         }
-        self.sum_visits(&morsel, visits)
+        retain(&mut visits, has_move);
+        visits.sort_unstable_by_key(|visit| visit.word.0);
+        self.sum_visits(&morsel, &visits)
     }
 
-    fn sum_visits(&self, morsel: &Morsel, mut visits: Vec<Visit>) -> Result<A::Sum> {
-        visits.retain(|visit| visit.word != MoveWord::NONE);
-        if visits.is_empty() { Ok(A::Sum::default()) } else { self.aggregator.sum_visits(morsel, &visits) }
+    fn sum_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<A::Sum> {
+        if visits.is_empty() { Ok(A::Sum::default()) } else { self.aggregator.sum_visits(morsel, visits) }
     }
 
     fn sum(&self, parts: impl ParallelIterator<Item = Result<A::Sum>>) -> Result<A::Sum> {

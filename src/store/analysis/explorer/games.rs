@@ -16,7 +16,7 @@ use plyscan_engine::language::Expr;
 use rayon::prelude::*;
 use shakmaty::{ByColor, Color};
 
-use super::aggregate::{Aggregator, aggregate};
+use super::aggregate::{Aggregator, aggregate, indices_of};
 use crate::Result;
 use crate::columns::GameColumn;
 use crate::corpus::{Corpus, Morsel, NoSuchGame, Visit};
@@ -33,6 +33,7 @@ pub enum GameOrder {
 }
 
 /// A request for the first `count` games that continue from a position.
+#[derive(Clone, Copy)]
 pub struct TopGames {
     pub order: GameOrder,
     /// If this is set, only the games that continued with this move are listed.
@@ -60,7 +61,16 @@ impl TopGames {
         if self.count == 0 {
             return Ok(Vec::new());
         }
-        let mut ranked = aggregate(corpus, state, filter, self)?;
+        self.summaries(corpus, state, aggregate(corpus, state, filter, self)?)
+    }
+
+    /// Reads the games that are listed, given the result of the aggregation.
+    pub(super) fn summaries(
+        &self,
+        corpus: &Corpus,
+        state: &State,
+        mut ranked: Vec<RankedGame>,
+    ) -> Result<Vec<GameSummary>> {
         ranked.par_sort_unstable();
         let mut ids: Vec<GameId> = ranked.iter().map(|game| game.id).collect();
         if matches!(self.order, GameOrder::Date) {
@@ -105,16 +115,36 @@ impl Aggregator for TopGames {
     type Sum = Vec<RankedGame>;
 
     fn sum_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<Self::Sum> {
-        let [white, black] = Color::ALL.map(|color| morsel.values(HeaderField::Rating(color)));
-        let (ratings, dates) = (ByColor { white: white?, black: black? }, morsel.values(HeaderField::Date)?);
-        let mut games = Vec::with_capacity(visits.len());
-        for visit in visits.iter().filter(|visit| self.reply.is_none_or(|word| word == visit.word)) {
-            let index = visit.index.into();
-            let key = match self.order {
-                GameOrder::Rating => rating_sum(ratings.as_ref().map(|rating| Some(rating(index)? as i32))),
-                GameOrder::Date => dates(index).unwrap_or(0) as u64,
-            };
-            games.push(RankedGame { key: Reverse(key), id: morsel.id(index) });
+        if self.count == 0 {
+            return Ok(Vec::new());
+        }
+        let indices = match self.reply {
+            None => indices_of(visits),
+            Some(word) => visits.iter().filter(|visit| visit.word == word).map(|visit| visit.index).collect(),
+        };
+        let values = |field| morsel.values_at(field, &indices, 0);
+        let keys: Vec<u64> = match self.order {
+            GameOrder::Rating => {
+                let [white, black] = Color::ALL.map(|color| values(HeaderField::Rating(color)));
+                let sum = |(white, black)| {
+                    rating_sum(ByColor { white: Some(white as i32), black: Some(black as i32) })
+                };
+                white?.into_iter().zip(black?).map(sum).collect()
+            }
+            GameOrder::Date => values(HeaderField::Date)?.into_iter().map(|date| date as u64).collect(),
+        };
+        // Most games are dismissed by the least key among the best ones so far.
+        let (mut games, mut least_key, mut room) = (Vec::new(), 0, 2 * self.count);
+        for (&key, &index) in keys.iter().zip(&indices) {
+            if key < least_key {
+                continue;
+            }
+            games.push(RankedGame { key: Reverse(key), id: morsel.id(index.into()) });
+            if games.len() > room {
+                self.keep_best(&mut games);
+                least_key = games.iter().map(|game| game.key.0).min().unwrap_or(0);
+                room = 2 * games.len();
+            }
         }
         self.keep_best(&mut games);
         Ok(games)

@@ -10,6 +10,7 @@
 mod aggregate;
 mod frontier;
 mod games;
+mod overview;
 mod replies;
 mod table;
 #[cfg(test)]
@@ -30,6 +31,7 @@ use plyscan_engine::pgn;
 use shakmaty::CastlingMode;
 
 pub use self::games::{GameOrder, GameSummary, TopGames};
+pub use self::overview::{ListLengths, Overview};
 pub use self::replies::{OpeningLabels, branches};
 use self::table::ExplorerRows;
 pub use self::totals::ResultTotals;

@@ -10,8 +10,8 @@ use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{MoveWord, State};
 use plyscan_engine::language::Expr;
 
-use super::aggregate::{Aggregator, aggregate};
-use super::totals::ResultTotals;
+use super::aggregate::{Aggregator, aggregate, by_move_played, indices_of};
+use super::totals::{GameResults, ResultTotals};
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::corpus::{Corpus, ListedPosition, MORSEL_GAMES, Morsel, MorselId, Segment, Visit};
@@ -23,10 +23,14 @@ type ReplyRecords = BTreeMap<u16, ResultTotals>;
 
 /// Returns the moves that the games which pass the filter made in a position, the most frequent first.
 pub fn branches(corpus: &Corpus, state: &State, filter: Expr) -> Result<Vec<(MoveWord, ResultTotals)>> {
-    let by_move = aggregate(corpus, state, filter, &ByReply(corpus))?;
+    aggregate(corpus, state, filter, &ByReply(corpus)).map(listed)
+}
+
+/// Lists the moves, the most frequent first.
+pub fn listed(by_move: ReplyRecords) -> Vec<(MoveWord, ResultTotals)> {
     let mut moves: Vec<_> = by_move.into_iter().map(|(word, record)| (MoveWord(word), record)).collect();
     most_frequent_first(&mut moves);
-    Ok(moves)
+    moves
 }
 
 pub fn most_frequent_first(moves: &mut [(MoveWord, ResultTotals)]) {
@@ -34,16 +38,16 @@ pub fn most_frequent_first(moves: &mut [(MoveWord, ResultTotals)]) {
 }
 
 /// Aggregates the games by the move that they made from the position.
-struct ByReply<'a>(&'a Corpus);
+pub struct ByReply<'a>(pub &'a Corpus);
 
 impl Aggregator for ByReply<'_> {
     type Sum = ReplyRecords;
 
     fn sum_visits(&self, morsel: &Morsel, visits: &[Visit]) -> Result<ReplyRecords> {
-        let (of_game, mut by_move) = (ResultTotals::reader(morsel)?, ReplyRecords::new());
-        for of_move in visits.chunk_by(|a, b| a.word == b.word) {
-            let record = by_move.entry(of_move[0].word.0).or_default();
-            of_move.iter().for_each(|visit| *record += of_game(visit.index.into()));
+        let (indices, mut by_move) = (indices_of(visits), ReplyRecords::new());
+        let results = GameResults::read(morsel, &indices)?;
+        for (word, offsets) in by_move_played(visits) {
+            *by_move.entry(word.0).or_default() += results.totals(offsets);
         }
         Ok(by_move)
     }

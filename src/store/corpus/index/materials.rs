@@ -49,7 +49,7 @@ impl MaterialLists {
             }
             let Some(word) = backwards.next() else { break };
             board ^= *word.delta();
-            is_new = word.is_capture() || word.officer_change() != 0;
+            is_new = word.is_capture() || word.is_promotion();
         }
         self.games += 1;
     }

@@ -136,6 +136,32 @@ impl Morsel {
         })
     }
 
+    /// Returns the field's value for each of these games, and `unknown` for a game that lacks it. For many games this is
+    /// several times as fast as [`Morsel::values`].
+    pub fn values_at(&self, field: HeaderField, indices: &[u16], unknown: i64) -> Result<Vec<i64>> {
+        fn decoded<T: Copy + Into<u32>>(
+            codes: &[T],
+            layout: &FieldLayout,
+            indices: &[u16],
+            unknown: i64,
+        ) -> Vec<i64> {
+            indices
+                .iter()
+                .map(|&index| layout.decode(codes[usize::from(index)].into()).unwrap_or(unknown))
+                .collect()
+        }
+        if !self.oversize(field)?.is_empty() {
+            let values = self.values(field)?;
+            return Ok(indices.iter().map(|&index| values(index.into()).unwrap_or(unknown)).collect());
+        }
+        let layout = FieldLayout::for_field(field);
+        Ok(match self.codes(&layout)? {
+            Codes::Bytes(codes) => decoded(codes, &layout, indices, unknown),
+            Codes::Halves(codes) => decoded(codes, &layout, indices, unknown),
+            Codes::Words(codes) => decoded(codes, &layout, indices, unknown),
+        })
+    }
+
     /// Returns the index and the starting position of each game of Chess960 or from a set-up position.
     pub(crate) fn starts(&self) -> Result<impl Iterator<Item = (usize, &Start)>> {
         Ok(records::within(self.segment.part(Part::Starts).all()?, self.range(), |start: &Start| start.game))
@@ -160,9 +186,7 @@ impl Morsel {
             }
             GameColumn::Player(color) => {
                 let (ids, players) = (self.player_ids(color)?, self.segment.players()?);
-                Arc::new(
-                    each().map(|index| players.name(ids[index] as usize)).collect::<Result<StringArray>>()?,
-                )
+                Arc::new(players.names(each().map(|index| ids[index] as usize))?)
             }
             GameColumn::Score => {
                 let morsel_moves = self.moves(Sidecars::NONE)?;

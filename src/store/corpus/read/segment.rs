@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::OnceLock;
 
+use arrow::array::{BinaryBuilder, StringArray};
 use bytes::Bytes;
 use plyscan_engine::chess::GameId;
 
-use crate::Result;
 use crate::corpus::CorpusErrorKind;
 use crate::corpus::format::headers::{HEADER_BYTES, MORSEL_GAMES};
 use crate::corpus::format::manifest::{FORMAT_VERSION, GAMES, PLIES, REJECTS, SEGMENT, SegmentEntry};
@@ -21,6 +21,7 @@ use crate::corpus::format::stored::{StoredParts, open_file};
 use crate::corpus::parquet::table_file::TableFile;
 use crate::corpus::storage::files::{OpenFile, Storage};
 use crate::corpus::storage::verified_bytes::{Paging, VerifiedBytes};
+use crate::{Error, Result};
 
 /// An open segment. All its files are opened at once, so it stays readable after a writer removes them.
 pub struct Segment {
@@ -192,25 +193,40 @@ impl<'a> Players<'a> {
 
     /// Returns the name of the player with this id, or `None` for id 0, the unknown player.
     pub fn name(&self, id: usize) -> Result<Option<&'a str>> {
+        self.name_bytes(id)?.map(|name| str::from_utf8(name).map_err(|_| self.not_text())).transpose()
+    }
+
+    /// Returns the name of each id. It checks all the text at once, which is much faster than checking each name.
+    pub fn names(&self, ids: impl Iterator<Item = usize>) -> Result<StringArray> {
+        let mut names = BinaryBuilder::new();
+        for id in ids {
+            names.append_option(self.name_bytes(id)?);
+        }
+        StringArray::try_from_binary(names.finish()).map_err(|_| self.not_text())
+    }
+
+    fn not_text(&self) -> Error {
+        self.file.damaged("a name is not UTF-8")
+    }
+
+    #[inline]
+    fn name_bytes(&self, id: usize) -> Result<Option<&'a [u8]>> {
         let Some(index) = id.checked_sub(1) else { return Ok(None) };
         let end =
             *self.ends.get(index).ok_or_else(|| self.file.damaged("a game names a player that it lacks"))?
                 as usize;
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before] as usize);
         let text = 4 * self.id_count();
-        str::from_utf8(self.file.bytes(text + start..text + end)?)
-            .map(Some)
-            .map_err(|_| self.file.damaged("a name is not UTF-8"))
+        self.file.bytes(text + start..text + end).map(Some)
     }
 
     /// Calls `visit` with each id that has a name, and that name. It verifies the text of all names at once.
     pub fn for_each_name(&self, mut visit: impl FnMut(usize, &'a str)) -> Result<()> {
-        let not_text = || self.file.damaged("a name is not UTF-8");
         let (offset, len) = (4 * self.id_count(), self.ends.last().map_or(0, |&end| end as usize));
-        let text = str::from_utf8(self.file.bytes(offset..offset + len)?).map_err(|_| not_text())?;
+        let text = str::from_utf8(self.file.bytes(offset..offset + len)?).map_err(|_| self.not_text())?;
         let mut start = 0;
         for (id, &end) in (1..).zip(self.ends) {
-            visit(id, text.get(start..end as usize).ok_or_else(not_text)?);
+            visit(id, text.get(start..end as usize).ok_or_else(|| self.not_text())?);
             start = end as usize;
         }
         Ok(())

@@ -140,7 +140,9 @@ impl Group {
         packed.words.reserve(self.games.iter().map(|game| game.words.len()).sum());
         for (ids, games) in self.ids.chunks(CACHED_GAMES).zip(self.games.chunks(CACHED_GAMES)) {
             for game in games {
-                game.tags.prefetch();
+                let (text, pairs) = game.tags.buffers();
+                prefetch_all(text);
+                prefetch_all(pairs);
                 prefetch_all(&game.words);
             }
             table.push(ids, games)?;

@@ -15,13 +15,13 @@ use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{Date, HeaderField};
 use plyscan_engine::cpu::VectorLevel;
 use plyscan_engine::dispatch;
-use plyscan_engine::language::{HeaderSum, HeaderTest, PlayerTest};
+use plyscan_engine::language::{Comparison, HeaderSum, HeaderTest, PlayerTest};
 use shakmaty::Color;
 
 use crate::Result;
 use crate::columns::GameColumn;
 use crate::corpus::{Codes, FieldLayout, ListedMaterial, Morsel, Visit};
-use crate::scan::people::{found_spellings, players_where};
+use crate::scan::people::{found_spellings, players_where, retain_playing};
 use crate::scan::plan::index_keys::{PositionKey, SmallMaterial};
 
 /// The results of one kind of lookup, by segment number and key.
@@ -70,20 +70,19 @@ impl HeaderTester {
             }
             HeaderTest::Days { first, last } => {
                 self.retain_within(HeaderField::Date, &Date::packed_days(*first, *last), morsel, games)?;
+                // Only the years at the two ends need the calendar.
+                let year = |date: &Date| i64::from(date.year().unwrap_or(0));
+                let (mut inside, years) = (games.clone(), year(first) + 1..=year(last) - 1);
+                self.retain_within(HeaderField::Date, &Date::packed_years(&years), morsel, &mut inside)?;
+                games.remove(&inside);
                 let dates = morsel.values(HeaderField::Date)?;
                 games.retain(|index| {
-                    let date = Date(dates(index).unwrap_or(0) as u32);
-                    // Only the years at the two ends need the calendar.
-                    (first.year() < date.year() && date.year() < last.year())
-                        || date
-                            .days()
-                            .is_some_and(|(earliest, latest)| first.0 <= earliest.0 && latest.0 <= last.0)
+                    let days = Date(dates(index).unwrap_or(0) as u32).days();
+                    days.is_some_and(|(earliest, latest)| first.0 <= earliest.0 && latest.0 <= last.0)
                 });
+                *games |= &inside;
             }
-            HeaderTest::Sum(sum, comparison) => {
-                let value = header_sum(sum, morsel)?;
-                games.retain(|index| value(index).is_some_and(|value| comparison.holds(value)));
-            }
+            HeaderTest::Sum(sum, comparison) => retain_by_sum(sum, *comparison, morsel, games)?,
             HeaderTest::Bit(number, bit) => {
                 let field = morsel.values(number.field())?;
                 games
@@ -194,7 +193,7 @@ impl HeaderTester {
         games: &mut Bits,
     ) -> Result<()> {
         let (fitting, player_ids) = (self.fitting_players(morsel, test)?, morsel.player_ids(color)?);
-        games.retain(|index| fitting.get(player_ids[index] as usize));
+        retain_playing(&fitting, player_ids, games);
         let (PlayerTest::Person(query), true) = (test, games.any()) else { return Ok(()) };
 
         // Several people can have one spelling, and then their FIDE ids tell them apart.
@@ -233,6 +232,23 @@ pub fn header_sum<'a>(
     Ok(move |index| {
         terms.iter().map(|(weight, number, field)| Some(weight * number.value_in(field(index)?))).sum()
     })
+}
+
+/// Keeps the games whose `sum` passes the comparison. It adds one term at a time for all games, which is much faster than
+/// [`header_sum`].
+fn retain_by_sum(sum: &HeaderSum, comparison: Comparison, morsel: &Morsel, games: &mut Bits) -> Result<()> {
+    const UNKNOWN: i64 = i64::MIN;
+    let indices: Vec<u16> = games.iter().map(|index| index as u16).collect();
+    let mut totals = vec![0; indices.len()];
+    for &(weight, number) in sum.iter() {
+        for (total, value) in totals.iter_mut().zip(morsel.values_at(number.field(), &indices, UNKNOWN)?) {
+            let is_known = *total != UNKNOWN && value != UNKNOWN;
+            *total = if is_known { *total + weight * number.value_in(value) } else { UNKNOWN };
+        }
+    }
+    let mut totals = totals.into_iter();
+    games.retain(|_| totals.next().is_some_and(|total| total != UNKNOWN && comparison.holds(total)));
+    Ok(())
 }
 
 /// Keeps the games whose masked code lies from `low` to `high`, 64 at a time.

@@ -126,6 +126,12 @@ pub fn plies_of(ranges: &[PlyRange]) -> impl Iterator<Item = usize> {
 /// Appends the keys of a stored column for `ranges`, whose [`span`] `rows` must cover.
 #[inline(always)]
 pub fn append_keys(column: PlyColumn, rows: &mut PlyRows<'_>, ranges: &[PlyRange], keys: &mut Vec<u64>) {
+    if ranges.len() > 1 && !column.needs_replay() {
+        for PlyRange { plies, .. } in ranges {
+            column.keys(&mut PlyRows::new(rows.game, rows.moves, plies.clone(), &mut Vec::new()), keys);
+        }
+        return;
+    }
     let (start, first) = (keys.len(), rows.plies.start);
     column.keys(rows, keys);
     let mut end = start + ranges[0].plies.len();

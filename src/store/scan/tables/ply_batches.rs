@@ -27,6 +27,8 @@ pub struct PlyBatches {
     ranges: VecDeque<PlyRange>,
     /// The indices in the morsel of the ranges' games, in ascending order.
     indices: Vec<usize>,
+    /// By the index in the morsel, this holds each of those games' offset in `indices` and in `game_columns`.
+    offsets: Vec<usize>,
     columns: Arc<[Column]>,
     schema: SchemaRef,
     /// For each column that repeats one of `games`, this holds its values at `indices`, and `None` for the other
@@ -72,6 +74,8 @@ impl PlyBatches {
     ) -> Result<PlyBatches> {
         let mut indices: Vec<usize> = ranges.iter().map(|range| range.index).collect();
         indices.dedup();
+        let mut offsets = vec![0; morsel.len()];
+        indices.iter().enumerate().for_each(|(offset, &index)| offsets[index] = offset);
         let values = |&column: &Column| -> Result<Option<ArrayRef>> {
             let Column::Mover(column) = column else {
                 return column.game_column().map(|column| morsel.array(column, &indices)).transpose();
@@ -84,13 +88,13 @@ impl PlyBatches {
         let timed =
             if columns.contains(&Column::TimeSpent) { timed_games(&morsel, &indices)? } else { Vec::new() };
         let texts = columns.iter().map(|_| Texts::default()).collect();
-        Ok(PlyBatches { morsel, ranges, indices, columns, schema, game_columns, timed, texts })
+        Ok(PlyBatches { morsel, ranges, indices, offsets, columns, schema, game_columns, timed, texts })
     }
 
     /// Returns the number of bytes that each row of the game at `index` repeats from `games`.
     fn width(&self, index: usize) -> usize {
         let widest = |values: &ArrayRef| {
-            let offsets = (self.offset_of(index)..values.len()).step_by(self.indices.len());
+            let offsets = (self.offsets[index]..values.len()).step_by(self.indices.len());
             offsets.map(|offset| row_bytes(values, offset)).max()
         };
         self.game_columns.iter().flatten().filter_map(widest).sum()
@@ -105,11 +109,6 @@ impl PlyBatches {
         }
     }
 
-    /// Returns the offset in `indices`, and in the arrays of `game_columns`, of the game at `index` in the morsel.
-    fn offset_of(&self, index: usize) -> usize {
-        self.indices.partition_point(|&earlier| earlier < index)
-    }
-
     fn batch(&mut self, ranges: &[PlyRange], rows: usize) -> Result<RecordBatch> {
         let mut builders: Vec<_> =
             self.columns.iter().map(|&column| ColumnBuilder::new(column, rows)).collect();
@@ -122,7 +121,7 @@ impl PlyBatches {
         let mut games = Vec::new();
         if self.game_columns.iter().any(Option::is_some) {
             for range in ranges {
-                let game = self.offset_of(range.index);
+                let game = self.offsets[range.index];
                 games.resize(games.len() + range.plies.len(), game as u32);
             }
         }
@@ -146,7 +145,7 @@ impl PlyBatches {
     fn movers(&self, ranges: &[PlyRange]) -> Result<UInt32Array> {
         let (morsel_moves, mut offsets) = (self.morsel.moves(Sidecars::NONE)?, UInt32Builder::new());
         for PlyRange { index, plies } in ranges {
-            let (moves, of_white) = (morsel_moves.get(*index)?, self.offset_of(*index));
+            let (moves, of_white) = (morsel_moves.get(*index)?, self.offsets[*index]);
             let offset = |ply| moves.turn_at(ply).fold_wb(of_white + self.indices.len(), of_white) as u32;
             offsets.extend(plies.clone().map(|ply| (ply > 0).then(|| offset(ply))));
         }

@@ -110,9 +110,13 @@ impl<'a> PositionIndex<'a> {
 
     /// Returns the visits to these positions, as one unordered list for each morsel of the segment.
     pub fn visits(self, positions: impl Iterator<Item = &'a ListedPosition>) -> Result<Vec<Vec<Visit>>> {
-        let mut visits = vec![Vec::new(); (self.segment.entry().games as usize).div_ceil(MORSEL_GAMES)];
+        let morsels = (self.segment.entry().games as usize).div_ceil(MORSEL_GAMES);
+        let mut visits = vec![Vec::new(); morsels];
         for position in positions {
-            for reply in self.replies(position)? {
+            let replies = self.replies(position)?;
+            let games: usize = replies.iter().map(|reply| reply.totals.games() as usize).sum();
+            visits.iter_mut().for_each(|list| list.reserve((2 * games / morsels).min(MORSEL_GAMES)));
+            for reply in replies {
                 self.for_each_game(&reply, |game| {
                     visits[game / MORSEL_GAMES]
                         .push(Visit { index: (game % MORSEL_GAMES) as u16, word: reply.word });
@@ -123,15 +127,17 @@ impl<'a> PositionIndex<'a> {
     }
 
     /// Calls `visit` with the index in the segment of each game that played this reply.
+    #[inline]
     pub fn for_each_game(self, reply: &Reply<'_>, mut visit: impl FnMut(usize)) -> Result<()> {
         let (order, mut runs, mut end) = (self.segment.part(Part::GamesByOpening), reply.runs, 0usize);
+        let games = self.segment.entry().games as usize;
         while !runs.is_empty() {
             let (gap, len) = take(&mut runs).zip(take(&mut runs)).ok_or_else(|| self.damaged())?;
             let first = end.saturating_add(gap as usize);
             for game in
                 order.values::<PackedGame>(first.saturating_mul(size_of::<PackedGame>()), len as usize)?
             {
-                if game.index() >= self.segment.entry().games as usize {
+                if game.index() >= games {
                     return Err(self.damaged());
                 }
                 visit(game.index());

@@ -24,16 +24,38 @@ pub struct MoveTotals {
 impl MoveTotals {
     #[inline]
     pub fn from_game(outcome: Outcome, ratings: ByColor<Option<i32>>, has_moves: bool) -> MoveTotals {
+        MoveTotals::from_games(1, outcome, ratings.map(|rating| rating.map(i64::from)), has_moves)
+    }
+
+    /// Returns the totals of games that are alike in their result, in which players have a rating, and in whether they
+    /// have moves.
+    #[inline]
+    pub fn from_games(
+        games: u32,
+        outcome: Outcome,
+        rating_sums: ByColor<Option<i64>>,
+        have_moves: bool,
+    ) -> MoveTotals {
         let mut outcomes = [0; 4];
-        outcomes[outcome.index()] = 1;
+        outcomes[outcome.index()] = games.into();
         MoveTotals {
             outcomes,
-            ratings: ratings.map(|rating| rating.is_some().into()),
-            rating_sums: ratings.map(|rating| rating.unwrap_or(0).into()),
+            ratings: rating_sums.map(|sum| sum.map_or(0, |_| games.into())),
+            rating_sums: rating_sums.map(|sum| sum.unwrap_or(0)),
             performances: ByColor::new_with(|color| {
-                Performance::from_game(outcome.half_points(color), *ratings.get(!color), has_moves)
+                Performance::from_games(
+                    games,
+                    outcome.half_points(color),
+                    *rating_sums.get(!color),
+                    have_moves,
+                )
             }),
         }
+    }
+
+    /// Returns the totals of games without ratings, given their number for each [`Outcome`].
+    pub fn from_outcomes(counts: [u64; 4]) -> MoveTotals {
+        MoveTotals { outcomes: counts.map(|count| count as i64), ..MoveTotals::default() }
     }
 
     pub fn games(&self) -> i64 {

@@ -5,14 +5,28 @@
 
 use std::sync::LazyLock;
 
-use plyscan_engine::chess::{GameMoves, MaterialKey, MoveParts, MoveWord, PIECES, Planes, piece_index};
-use shakmaty::Piece;
+use plyscan_engine::chess::{
+    GameMoves, MaterialKey, MoveParts, MoveWord, PIECES, Planes, Special, piece_index,
+};
+use shakmaty::{Color, Piece, Role, Square};
 
 use crate::scan::PlyRange;
 
-/// What each move word adds to a key, modulo 2^64.
-static CHANGES: LazyLock<Vec<u64>> =
-    LazyLock::new(|| (0..=u16::MAX).map(|word| MoveWord(word).parts().map_or(0, change_by)).collect());
+/// The bits of a move word below its colour and its captured role.
+const ROUTE_BITS: u32 = 12;
+
+/// What a move that is no promotion adds to a key, modulo 2^64. The index is the move's colour and captured role.
+static CHANGES: LazyLock<[u64; 16]> = LazyLock::new(|| {
+    let mut changes = [0; _];
+    for color in Color::ALL {
+        for victim in Role::ALL.into_iter().filter(|&role| role != Role::King) {
+            let (role, captured, special) = (Role::Rook, Some(victim), Special::None);
+            let capture = MoveParts { color, role, from: Square::A1, to: Square::A2, captured, special };
+            changes[usize::from(capture.word().0 >> ROUTE_BITS)] = change_by(capture);
+        }
+    }
+    changes
+});
 
 fn change_by(parts: MoveParts) -> u64 {
     static UNITS: LazyLock<[u64; 12]> =
@@ -28,12 +42,21 @@ fn change_by(parts: MoveParts) -> u64 {
 /// become slow gathers.
 #[inline(never)]
 pub fn append(moves: &GameMoves<'_>, ranges: &[PlyRange], keys: &mut Vec<u64>) {
-    let changes = &CHANGES[..=usize::from(u16::MAX)];
-    let after = |material: u64, word: &MoveWord| material.wrapping_add(changes[usize::from(word.0)]);
+    let changes = &*CHANGES;
+    let after = |material: u64, word: &MoveWord| {
+        if word.is_promotion() {
+            return material.wrapping_add(word.parts().map_or(0, change_by));
+        }
+        material.wrapping_add(changes[usize::from(word.0 >> ROUTE_BITS)])
+    };
     let (mut material, mut played) = (MaterialKey::from_planes(&moves.start.planes).0, 0);
     for PlyRange { plies, .. } in ranges {
         material = moves.words[played..plies.start].iter().fold(material, after);
         played = plies.end - 1;
+        if plies.len() == 1 {
+            keys.push(material);
+            continue;
+        }
         let start = keys.len();
         keys.resize(start + plies.len(), material);
         for (key, word) in keys[start + 1..].iter_mut().zip(&moves.words[plies.start..played]) {

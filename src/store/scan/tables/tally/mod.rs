@@ -7,6 +7,7 @@
 mod keys;
 mod material_keys;
 mod numbering;
+mod runs;
 mod san_keys;
 
 use std::iter;
@@ -17,8 +18,9 @@ use arrow::datatypes::SchemaRef;
 
 pub use self::keys::can_tally;
 use self::keys::{MAX_DISTINCT, RowKeys};
+use self::runs::Runs;
 use crate::Result;
-use crate::columns::{Batches, Column};
+use crate::columns::{Batches, Column, GameColumn};
 use crate::corpus::Morsel;
 use crate::scan::PlyRange;
 
@@ -39,7 +41,28 @@ pub struct Tally {
 
 impl Tally {
     /// Tallies the rows of `ranges`, which are ordered by game and then by ply. A row of `games` is given as its ply 0.
-    pub fn new(morsel: &Morsel, columns: &[Column], mut ranges: &[PlyRange]) -> Result<Tally> {
+    pub fn new(morsel: &Morsel, columns: &[Column], ranges: &[PlyRange]) -> Result<Tally> {
+        let Some(Runs { first_rows, lengths }) = Runs::find(morsel, columns, ranges)? else {
+            return Tally::of_rows(morsel, columns, ranges, &mut iter::repeat(1));
+        };
+        // The rows of different games differ, so there is little to merge.
+        if columns.iter().any(|column| column.game_column() == Some(GameColumn::Id)) {
+            return Ok(Tally { ranges: first_rows, counts: lengths });
+        }
+        let mut lengths = lengths.into_iter();
+        let mut tally = Tally::of_rows(morsel, columns, &first_rows, &mut lengths)?;
+        tally.counts.extend(lengths);
+        Ok(tally)
+    }
+
+    /// Tallies rows, each of which stands for the next number of `weights`. If it stops early, the remaining rows have no
+    /// counts, and their weights are not taken.
+    fn of_rows(
+        morsel: &Morsel,
+        columns: &[Column],
+        mut ranges: &[PlyRange],
+        weights: &mut impl Iterator<Item = u32>,
+    ) -> Result<Tally> {
         let rows = ranges.iter().map(|range| range.plies.len()).sum();
         let mut keys = RowKeys::new(morsel, columns, ranges, rows)?;
         let (mut tally, mut tallied_rows) = (Tally::default(), 0);
@@ -47,7 +70,7 @@ impl Tally {
             let chunk;
             (chunk, ranges) = ranges.split_at(chunk_len(ranges));
             let numbers = keys.number_rows(chunk)?;
-            tally.add(chunk, numbers);
+            tally.add(chunk, numbers, weights);
             tallied_rows += numbers.len();
         }
         tally.ranges.extend_from_slice(ranges);
@@ -60,23 +83,23 @@ impl Tally {
     }
 
     /// Counts the rows of a chunk. Equal rows have the same number, and a new row has the next unused one.
-    fn add(&mut self, chunk: &[PlyRange], numbers: &[u64]) {
+    fn add(&mut self, chunk: &[PlyRange], numbers: &[u64], weights: &mut impl Iterator<Item = u32>) {
         let (mut range, mut rows_before) = (0, 0);
-        for (row, &number) in numbers.iter().enumerate() {
+        for (row, (&number, weight)) in numbers.iter().zip(weights).enumerate() {
             if let Some(count) = self.counts.get_mut(number as usize) {
-                *count += 1;
+                *count += weight;
                 continue;
             }
             while row >= rows_before + chunk[range].plies.len() {
                 rows_before += chunk[range].plies.len();
                 range += 1;
             }
+            self.counts.push(weight);
             self.keep(chunk[range].index, chunk[range].plies.start + row - rows_before);
         }
     }
 
     fn keep(&mut self, index: usize, ply: usize) {
-        self.counts.push(1);
         match self.ranges.last_mut() {
             Some(last) if last.index == index && last.plies.end == ply => last.plies.end += 1,
             _ => self.ranges.push(PlyRange { index, plies: ply..ply + 1 }),

@@ -1,0 +1,71 @@
+//! This module cuts ranges of plies into runs of equal rows, for columns that seldom change during a game.
+//!
+//! The columns of `games` never change, the phase changes twice, and the material only at a capture or a promotion. A
+//! tally of such columns then compares one row of each run, in place of every row.
+
+use std::ops::Range;
+
+use plyscan_engine::chess::{GameMoves, Sidecars};
+
+use crate::Result;
+use crate::columns::{Column, PlyColumn};
+use crate::corpus::Morsel;
+use crate::scan::PlyRange;
+
+/// The first row of each run, and the number of rows in each.
+#[derive(Default)]
+pub struct Runs {
+    pub first_rows: Vec<PlyRange>,
+    pub lengths: Vec<u32>,
+}
+
+impl Runs {
+    /// Returns `None` if one of the columns may change at any ply, or if each range is one row already.
+    pub fn find(morsel: &Morsel, columns: &[Column], ranges: &[PlyRange]) -> Result<Option<Runs>> {
+        const PHASE: Column = Column::Ply(PlyColumn::Phase);
+        let seldom_changes =
+            |column: &Column| column.game_column().is_some() || [PHASE, Column::Board].contains(column);
+        if !columns.iter().all(seldom_changes) || ranges.iter().all(|range| range.plies.len() == 1) {
+            return Ok(None);
+        }
+        let (by_phase, by_material) = (columns.contains(&PHASE), columns.contains(&Column::Board));
+        let (morsel_moves, mut runs, mut starts) =
+            (morsel.moves(Sidecars::NONE)?, Runs::default(), Vec::new());
+        for PlyRange { index, plies } in ranges {
+            starts.clear();
+            starts.push(plies.start);
+            if by_material {
+                push_material_changes(&morsel_moves.get(*index)?, plies.start + 1..plies.end, &mut starts);
+            }
+            if by_phase {
+                let phases = morsel_moves.phases(*index);
+                starts.extend(
+                    [phases.middlegame, phases.endgame]
+                        .map(usize::from)
+                        .iter()
+                        .filter(|ply| plies.contains(ply)),
+                );
+                starts.sort_unstable();
+                starts.dedup();
+            }
+            starts.push(plies.end);
+            for &[start, end] in starts.array_windows() {
+                runs.first_rows.push(PlyRange { index: *index, plies: start..start + 1 });
+                runs.lengths.push((end - start) as u32);
+            }
+        }
+        Ok(Some(runs))
+    }
+}
+
+/// Appends those of the plies to which a capture or a promotion leads. They must not include ply 0.
+fn push_material_changes(moves: &GameMoves<'_>, plies: Range<usize>, changes: &mut Vec<usize>) {
+    let mut len = changes.len();
+    changes.resize(len + plies.len(), 0);
+    // A branch on captures cannot be predicted. So every ply is written, and only a change keeps its place.
+    for (ply, word) in plies.clone().zip(&moves.words[plies.start - 1..]) {
+        changes[len] = ply;
+        len += usize::from(word.is_capture() | word.is_promotion());
+    }
+    changes.truncate(len);
+}
