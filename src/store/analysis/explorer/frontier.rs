@@ -78,9 +78,11 @@ impl<'a> MoveCounter<'a> {
             self.passing = Some(Arc::new(FoundGames::collect(&Scan::new(self.corpus, self.filter.clone()))?));
         }
         let (finder, morsels) = (PositionFinder::new(states), self.corpus.morsels());
+        let is_wide = |passing: &&FoundGames| WIDE_FILTER * passing.count() as u64 >= self.corpus.games();
+        let wide_filter = self.passing.as_deref().filter(|_| states.len() <= FEW_POSITIONS).filter(is_wide);
         let sums = morsels
             .par_chunk_by(|a, b| a.segment == b.segment)
-            .map(|morsels| self.count_in_segment(morsels, states, &finder))
+            .map(|morsels| self.count_in_segment(morsels, states, &finder, wide_filter))
             .try_reduce(LevelSums::default, LevelSums::merged)?;
 
         let mut counted: Vec<PositionMoves> = states.iter().map(|_| PositionMoves::default()).collect();
@@ -97,18 +99,18 @@ impl<'a> MoveCounter<'a> {
         Ok(counted)
     }
 
-    /// Counts the moves in one segment. `morsels` must be all the morsels of that segment.
+    /// Counts the moves in one segment. `morsels` must be all the morsels of that segment. `wide_filter` has the games
+    /// that pass, if they are so many that the lists of the index should be read.
     fn count_in_segment(
         &self,
         morsels: &[MorselId],
         states: &[State],
         finder: &PositionFinder,
+        wide_filter: Option<&FoundGames>,
     ) -> Result<LevelSums> {
         let segment = self.corpus.segment(morsels[0].segment as usize)?;
         let (mut sums, mut unanswered, mut are_all_rare) =
             (LevelSums::default(), Bits::zeros(states.len()), true);
-        let is_wide = |passing: &&FoundGames| WIDE_FILTER * passing.count() as u64 >= self.corpus.games();
-        let wide_filter = self.passing.as_deref().filter(|_| states.len() <= FEW_POSITIONS).filter(is_wide);
         for (index, state) in states.iter().enumerate() {
             let with_board = segment.position_index().with_board(&state.planes)?;
             let stored = match with_board.iter().find(|listed| listed.state().repeats(state)) {

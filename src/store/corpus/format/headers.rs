@@ -7,6 +7,7 @@
 use std::ops::RangeInclusive;
 
 use plyscan_engine::chess::{Date, HeaderField, Phases};
+use plyscan_engine::cpu::prefetch;
 use shakmaty::Color;
 
 pub const HEADER_BYTES: usize = 36;
@@ -127,6 +128,17 @@ impl FieldLayout {
         self.known.contains(&code).then(|| i64::from(code) - self.bias)
     }
 
+    /// Does what [`FieldLayout::decode`] does for many stored numbers, in a loop that the compiler can vectorise.
+    #[inline(always)]
+    pub fn decode_all(&self, numbers: &mut [i64], unknown: i64) {
+        let (mask, first, last) =
+            (i64::from(self.mask), i64::from(*self.known.start()), i64::from(*self.known.end()));
+        for number in numbers {
+            let code = (*number & mask) >> self.shift;
+            *number = if (first <= code) & (code <= last) { code - self.bias } else { unknown };
+        }
+    }
+
     /// Returns the bits to store for a value, or `None` if it is out of range. Such a value is stored as unknown, and
     /// listed in the oversize part.
     pub fn encode(&self, value: i64) -> Option<u32> {
@@ -157,6 +169,23 @@ pub enum Codes<'a> {
 }
 
 impl Codes<'_> {
+    /// Returns the stored numbers of these games.
+    pub fn at(self, indices: &[u16]) -> Vec<i64> {
+        fn gather<T: Copy + Into<i64>>(codes: &[T], indices: &[u16]) -> Vec<i64> {
+            const LINE_BYTES: usize = 64;
+            // The indices come in any order, so the processor would not fetch the column ahead by itself.
+            if indices.len() * LINE_BYTES > size_of_val(codes) {
+                codes.chunks(LINE_BYTES / size_of::<T>()).for_each(|line| prefetch(line.as_ptr().cast()));
+            }
+            indices.iter().map(|&index| codes[usize::from(index)].into()).collect()
+        }
+        match self {
+            Codes::Bytes(codes) => gather(codes, indices),
+            Codes::Halves(codes) => gather(codes, indices),
+            Codes::Words(codes) => gather(codes, indices),
+        }
+    }
+
     #[inline]
     pub fn get(self, index: usize) -> u32 {
         match self {

@@ -13,6 +13,7 @@ use bytemuck::Pod;
 use plyscan_engine::chess::{
     Date, Eco, EventKind, Game, GameId, Header, HeaderField, Keyword, MoveWord, Sidecars, Tags, TimeControl,
 };
+use plyscan_engine::cpu::VectorLevel;
 use shakmaty::{ByColor, Color};
 
 use crate::Result;
@@ -139,27 +140,17 @@ impl Morsel {
     /// Returns the field's value for each of these games, and `unknown` for a game that lacks it. For many games this is
     /// several times as fast as [`Morsel::values`].
     pub fn values_at(&self, field: HeaderField, indices: &[u16], unknown: i64) -> Result<Vec<i64>> {
-        fn decoded<T: Copy + Into<u32>>(
-            codes: &[T],
-            layout: &FieldLayout,
-            indices: &[u16],
-            unknown: i64,
-        ) -> Vec<i64> {
-            indices
-                .iter()
-                .map(|&index| layout.decode(codes[usize::from(index)].into()).unwrap_or(unknown))
-                .collect()
-        }
         if !self.oversize(field)?.is_empty() {
             let values = self.values(field)?;
             return Ok(indices.iter().map(|&index| values(index.into()).unwrap_or(unknown)).collect());
         }
         let layout = FieldLayout::for_field(field);
-        Ok(match self.codes(&layout)? {
-            Codes::Bytes(codes) => decoded(codes, &layout, indices, unknown),
-            Codes::Halves(codes) => decoded(codes, &layout, indices, unknown),
-            Codes::Words(codes) => decoded(codes, &layout, indices, unknown),
-        })
+        let mut values = self.codes(&layout)?.at(indices);
+        VectorLevel::best().run(
+            #[inline(always)]
+            || layout.decode_all(&mut values, unknown),
+        );
+        Ok(values)
     }
 
     /// Returns the index and the starting position of each game of Chess960 or from a set-up position.
