@@ -130,17 +130,21 @@ impl ScanExec {
         Ok(widest)
     }
 
-    fn scan_morsel(
+    fn scan_morsels(
         &self,
-        morsel: MorselId,
+        morsels: &[MorselId],
         counters: &StageCounters,
         max_rows: usize,
     ) -> crate::Result<Batches> {
-        let selection = self.table.scan.select(morsel)?;
-        counters.after_headers.add(selection.metrics.after_headers as usize);
-        counters.after_index.add(selection.metrics.after_index as usize);
-        counters.selected.add(selection.metrics.matched as usize);
-        let batches = self.table.batches(selection, self.request.limit)?;
+        let mut selections = Vec::new();
+        for &morsel in morsels {
+            let selection = self.table.scan.select(morsel)?;
+            counters.after_headers.add(selection.metrics.after_headers as usize);
+            counters.after_index.add(selection.metrics.after_index as usize);
+            counters.selected.add(selection.metrics.matched as usize);
+            selections.push(selection);
+        }
+        let batches = self.table.batches(selections, self.request.limit)?;
         if max_rows >= BATCH_ROWS {
             return Ok(batches);
         }
@@ -270,14 +274,16 @@ impl ExecutionPlan for ScanExec {
         let scan = Arc::new((self.clone(), counters));
         let max_rows = context.session_config().batch_size().max(1);
         let morsels = self.morsels.execute(partition, context)?;
-        let morsels = morsels.map_ok(|batch| stream::iter(read_morsels(&batch)).map(Result::<_>::Ok));
-        let morsels = morsels.try_flatten().and_then(move |morsel| {
+        let most = self.table.most_morsels();
+        let morsels =
+            morsels.map_ok(move |batch| stream::iter(read_morsels(&batch, most)).map(Result::<_>::Ok));
+        let morsels = morsels.try_flatten().and_then(move |morsels| {
             let scan = scan.clone();
             async move {
                 // A scan that finds nothing for a long time still lets other tasks run.
                 tokio::task::coop::consume_budget().await;
                 let (scan, counters) = &*scan;
-                Ok(stream::iter(scan.scan_morsel(morsel, counters, max_rows).map_err(into_datafusion)?)
+                Ok(stream::iter(scan.scan_morsels(&morsels, counters, max_rows).map_err(into_datafusion)?)
                     .map_err(into_datafusion))
             }
         });
@@ -344,11 +350,17 @@ fn table_of_morsels(morsels: &[MorselId], partitions: usize) -> Result<Arc<dyn E
     Ok(MemorySourceConfig::try_new_exec(&batches, schema, None)?)
 }
 
-/// Returns the morsels that a batch of [`table_of_morsels`] lists.
-fn read_morsels(batch: &RecordBatch) -> Vec<MorselId> {
+/// Returns the morsels that a batch of [`table_of_morsels`] lists, in runs of at most `most` of one segment.
+fn read_morsels(batch: &RecordBatch, most: usize) -> Vec<Vec<MorselId>> {
     let column = |index: usize| {
         let values = batch.columns().get(index).and_then(|column| column.as_primitive_opt::<UInt32Type>());
         values.into_iter().flat_map(|values| values.values())
     };
-    column(0).zip(column(1)).map(|(&segment, &first)| MorselId { segment, first }).collect()
+    let morsels: Vec<_> =
+        column(0).zip(column(1)).map(|(&segment, &first)| MorselId { segment, first }).collect();
+    morsels
+        .chunk_by(|a, b| a.segment == b.segment)
+        .flat_map(|run| run.chunks(most))
+        .map(<[_]>::to_vec)
+        .collect()
 }

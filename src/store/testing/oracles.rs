@@ -197,6 +197,6 @@ fn read_everything(path: &Path) -> Result<Vec<Result<()>>> {
     }
     results.push(corpus.verify());
     let table = TableScan::new(&corpus, TableKind::Plies, TableKind::Plies.columns(), Expr::Constant(true));
-    results.extend(table.batches(table.scan.select(first)?, None)?.map(|batch| batch.map(drop)));
+    results.extend(table.batches(vec![table.scan.select(first)?], None)?.map(|batch| batch.map(drop)));
     Ok(results)
 }

@@ -148,6 +148,12 @@ impl MoveWord {
         route::is_castling(self.0)
     }
 
+    /// Returns twice the number of the captured role, which is 0 without a capture, plus 1 for a move of Black.
+    #[inline(always)]
+    pub fn capture_and_color(self) -> usize {
+        usize::from(self.0 / BLACK_BIT)
+    }
+
     #[inline(always)]
     pub fn is_promotion(self) -> bool {
         route::is_promotion(self.0)

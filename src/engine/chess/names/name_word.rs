@@ -76,10 +76,10 @@ pub fn in_latin_letters(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { deunicode::deunicode(&text.nfc().collect::<String>()).into() }
 }
 
-/// Returns a bit for each letter of an ASCII text, whatever its case. Another character sets an arbitrary bit.
+/// Returns a bit for each letter of an ASCII text, whatever its case.
 #[inline]
 pub fn letter_set(ascii: &str) -> u32 {
-    ascii.bytes().fold(0, |letters, byte| letters | 1 << (byte % 32))
+    ascii.bytes().fold(0, |letters, byte| letters | u32::from(byte.is_ascii_alphabetic()) << (byte % 32))
 }
 
 fn ascii_words(text: &str) -> Vec<String> {

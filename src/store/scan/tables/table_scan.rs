@@ -1,6 +1,6 @@
 //! This module reads the rows of the tables `games`, `plies` and `annotations` that pass a filter.
 //!
-//! A [`TableScan`] turns the selection of one morsel into Arrow batches of bounded size. The caller runs the scan, and
+//! A [`TableScan`] turns the selections of morsels into Arrow batches of bounded size. The caller runs the scan, and
 //! so decides how the morsels are spread over threads.
 
 use std::collections::VecDeque;
@@ -12,7 +12,7 @@ use plyscan_engine::chess::Sidecar;
 use plyscan_engine::language::Expr;
 
 use super::ply_batches::PlyBatches;
-use super::tally::{Tally, with_counts};
+use super::tally::{GameTally, MOST_MORSELS, Tally, with_counts};
 use crate::Result;
 use crate::columns::{Batches, Column, GameColumn, TableKind, annotations, batches_or_error};
 use crate::corpus::{Corpus, Morsel};
@@ -82,34 +82,50 @@ impl TableScan {
         Expr::and([self.scan.plan().move_expr().clone(), self.plies.expr().clone()])
     }
 
-    /// Returns the rows of the selected games. Rows past `limit` may be left out.
-    pub fn batches(&self, selection: Selection, limit: Option<usize>) -> Result<Batches> {
-        if !selection.games.any() {
-            return Ok(Box::new(std::iter::empty()));
+    /// Returns the most morsels that [`TableScan::batches`] takes at a time.
+    pub fn most_morsels(&self) -> usize {
+        if self.tallies_games() { MOST_MORSELS } else { 1 }
+    }
+
+    fn tallies_games(&self) -> bool {
+        self.kind == TableKind::Games && self.equal_rows != EqualRows::Repeated
+    }
+
+    /// Returns the rows of the selected games of some morsels of one segment. Rows past `limit` may be left out.
+    pub fn batches(&self, selections: Vec<Selection>, limit: Option<usize>) -> Result<Batches> {
+        let mut batches = Vec::new();
+        if self.tallies_games() {
+            let GameTally { games, counts } = GameTally::new(selections, &self.columns_of_games())?;
+            for (morsel, indices) in games {
+                batches.push(self.game_batches(morsel, indices)?);
+            }
+            return Ok(self.counted(Box::new(batches.into_iter().flatten()), counts));
         }
+        for selection in selections.into_iter().filter(|selection| selection.games.any()) {
+            batches.push(match self.kind {
+                TableKind::Games => self.first_games(selection, limit.unwrap_or(usize::MAX))?,
+                TableKind::Plies => self.plies_of(selection)?,
+            });
+        }
+        Ok(Box::new(batches.into_iter().flatten()))
+    }
+
+    fn plies_of(&self, selection: Selection) -> Result<Batches> {
+        let ranges = self.plies.ranges(&selection)?;
         if self.equal_rows == EqualRows::Repeated {
-            return match self.kind {
-                TableKind::Games => self.first_games(selection, limit.unwrap_or(usize::MAX)),
-                TableKind::Plies => {
-                    let ranges = self.plies.ranges(&selection)?;
-                    self.ply_batches(selection.morsel, ranges)
-                }
-            };
+            return self.ply_batches(selection.morsel, ranges);
         }
-        let ranges = match self.kind {
-            TableKind::Games => selection.games.iter().map(|index| PlyRange { index, plies: 0..1 }).collect(),
-            TableKind::Plies => self.plies.ranges(&selection)?,
-        };
         let Tally { ranges, counts } = Tally::new(&selection.morsel, &self.columns, &ranges)?;
-        let batches = match self.kind {
-            TableKind::Games => self.game_batches(selection.morsel, game_indices(&ranges))?,
-            TableKind::Plies => self.ply_batches(selection.morsel, ranges)?,
-        };
-        Ok(if self.equal_rows == EqualRows::Counted {
+        Ok(self.counted(self.ply_batches(selection.morsel, ranges)?, counts))
+    }
+
+    /// Adds the counts of a tally to its rows, if they are wanted.
+    fn counted(&self, batches: Batches, counts: Vec<u32>) -> Batches {
+        if self.equal_rows == EqualRows::Counted {
             with_counts(batches, counts, self.schema())
         } else {
             batches
-        })
+        }
     }
 
     /// Returns the rows of `games` for at least the first `limit` of the selected games.

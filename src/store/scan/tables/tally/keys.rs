@@ -4,15 +4,14 @@
 //! values, except that the key of `board` is its material alone. The keys of a row are packed into 64 bits, and are first
 //! replaced by their numbers where they would not fit.
 
-use plyscan_engine::chess::Date;
 use plyscan_engine::cpu::VectorLevel;
 use shakmaty::{ByColor, Color};
 
-use super::material_keys;
-use super::numbering::Numbering;
+use super::numbering::{Numbering, bits_for};
 use super::san_keys::SanKeys;
+use super::{games, material_keys};
 use crate::Result;
-use crate::columns::{Column, GameColumn, HeaderColumn, MoveColumnBuilder, PlyColumn, PlyRows, TableKind};
+use crate::columns::{Column, GameColumn, MoveColumnBuilder, PlyColumn, PlyRows, TableKind};
 use crate::corpus::{Morsel, MorselMoves};
 use crate::scan::PlyRange;
 use crate::scan::tables::column_builder::{append_keys, moves_for, plies_of, span};
@@ -140,34 +139,13 @@ impl KeySource {
     }
 }
 
-/// Returns the number of bits that hold every value up to `greatest`. It is at least 1.
-fn bits_for(greatest: u64) -> u32 {
-    greatest.max(1).ilog2() + 1
-}
-
-/// Returns the keys of a column of `games` by the index in the morsel, for the games of `ranges`. In a name or a header
-/// field, NULL has the key 0.
+/// Returns the keys of a column of `games` by the index in the morsel, for the games of `ranges`.
 fn game_keys(morsel: &Morsel, column: GameColumn, ranges: &[PlyRange]) -> Result<Vec<u64>> {
+    let mut indices: Vec<u16> = ranges.iter().map(|range| range.index as u16).collect();
+    indices.dedup();
     let mut keys = vec![0; morsel.len()];
-    let indices = ranges.iter().map(|range| range.index);
-    match column {
-        GameColumn::Player(color) => {
-            let ids = morsel.player_ids(color)?;
-            indices.for_each(|index| keys[index] = ids[index].into());
-        }
-        GameColumn::Header(header) => {
-            let values = morsel.values(header.field())?;
-            for index in indices {
-                // No column shows more than 32 bits of its field.
-                let mut value = values(index).map(|value| value as u32);
-                if header == HeaderColumn::Year {
-                    value = value.and_then(|date| Date(date).year());
-                }
-                keys[index] = value.map_or(0, |value| u64::from(value) + 1);
-            }
-        }
-        // The rows of one game are equal in any column of `games`.
-        _ => indices.for_each(|index| keys[index] = index as u64),
+    for (&index, key) in indices.iter().zip(games::keys(morsel, column, &indices)?) {
+        keys[usize::from(index)] = key;
     }
     Ok(keys)
 }

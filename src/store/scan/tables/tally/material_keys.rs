@@ -12,17 +12,14 @@ use shakmaty::{Color, Piece, Role, Square};
 
 use crate::scan::PlyRange;
 
-/// The bits of a move word below its colour and its captured role.
-const ROUTE_BITS: u32 = 12;
-
-/// What a move that is no promotion adds to a key, modulo 2^64. The index is the move's colour and captured role.
+/// What a move that is no promotion adds to a key, modulo 2^64. The index is [`MoveWord::capture_and_color`].
 static CHANGES: LazyLock<[u64; 16]> = LazyLock::new(|| {
     let mut changes = [0; _];
     for color in Color::ALL {
         for victim in Role::ALL.into_iter().filter(|&role| role != Role::King) {
             let (role, captured, special) = (Role::Rook, Some(victim), Special::None);
             let capture = MoveParts { color, role, from: Square::A1, to: Square::A2, captured, special };
-            changes[usize::from(capture.word().0 >> ROUTE_BITS)] = change_by(capture);
+            changes[capture.word().capture_and_color()] = change_by(capture);
         }
     }
     changes
@@ -47,7 +44,7 @@ pub fn append(moves: &GameMoves<'_>, ranges: &[PlyRange], keys: &mut Vec<u64>) {
         if word.is_promotion() {
             return material.wrapping_add(word.parts().map_or(0, change_by));
         }
-        material.wrapping_add(changes[usize::from(word.0 >> ROUTE_BITS)])
+        material.wrapping_add(changes[word.capture_and_color()])
     };
     let (mut material, mut played) = (MaterialKey::from_planes(&moves.start.planes).0, 0);
     for PlyRange { plies, .. } in ranges {

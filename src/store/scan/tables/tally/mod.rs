@@ -4,9 +4,11 @@
 //! keys (`keys`), and no value is made here: the rows that stay are ordinary rows of the table, in their usual order.
 //! The counts always add up to the number of rows, but equal rows may stay apart, so the reader must still group them.
 
+mod games;
 mod keys;
 mod material_keys;
 mod numbering;
+mod piece_squares;
 mod runs;
 mod san_keys;
 
@@ -16,6 +18,7 @@ use std::sync::Arc;
 use arrow::array::{Int64Array, RecordBatch};
 use arrow::datatypes::SchemaRef;
 
+pub use self::games::{GameTally, MOST_MORSELS};
 pub use self::keys::can_tally;
 use self::keys::{MAX_DISTINCT, RowKeys};
 use self::runs::Runs;
@@ -30,7 +33,7 @@ const CHUNK_ROWS: usize = 1024;
 /// The number of distinct rows from which a tally ends if few rows have been equal.
 const TRIAL_DISTINCT: usize = 1 << 14;
 
-/// The rows that stand for all rows of a morsel.
+/// The rows of `plies` that stand for all those of a morsel.
 #[derive(Default)]
 pub struct Tally {
     /// The rows, ordered by game and then by ply.
@@ -40,7 +43,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Tallies the rows of `ranges`, which are ordered by game and then by ply. A row of `games` is given as its ply 0.
+    /// Tallies the rows of `ranges`, which are ordered by game and then by ply.
     pub fn new(morsel: &Morsel, columns: &[Column], ranges: &[PlyRange]) -> Result<Tally> {
         let Some(Runs { first_rows, lengths }) = Runs::find(morsel, columns, ranges)? else {
             return Tally::of_rows(morsel, columns, ranges, &mut iter::repeat(1));
@@ -127,4 +130,81 @@ pub fn with_counts(batches: Batches, counts: Vec<u32>, schema: SchemaRef) -> Bat
         arrays.push(Arc::new(Int64Array::from(counts.by_ref().take(rows).collect::<Vec<_>>())));
         Ok(RecordBatch::try_new(schema.clone(), arrays)?)
     }))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use arrow::array::AsArray;
+    use arrow::datatypes::Int64Type;
+    use plyscan_engine::language::Query;
+    use plyscan_engine::testing::{random_games, rng};
+
+    use super::*;
+    use crate::columns::TableKind;
+    use crate::corpus::{Corpus, MORSEL_GAMES};
+    use crate::output::for_each_row;
+    use crate::scan::{EqualRows, TableScan};
+    use crate::testing::{compile_games, without_indexes};
+
+    /// Returns how often each row occurs, and the number of rows that the scan gave.
+    fn count(
+        corpus: &Corpus,
+        kind: TableKind,
+        names: &str,
+        query: &str,
+        equal_rows: EqualRows,
+    ) -> (BTreeMap<String, i64>, usize) {
+        let columns: Vec<Column> = names.split(',').map(|name| kind.column(name).unwrap()).collect();
+        let (width, filter) = (columns.len(), Query::parse(query).unwrap().into_ply_expr());
+        let table = TableScan::new(corpus, kind, columns, filter).with_equal_rows(equal_rows);
+        let selections = table.scan.morsels().into_iter().map(|morsel| table.scan.select(morsel).unwrap());
+        let (mut counts, mut rows) = (BTreeMap::new(), 0);
+        for batch in table.batches(selections.collect(), None).unwrap().map(Result::unwrap) {
+            let weights =
+                batch.columns().get(width).map(|weights| weights.as_primitive::<Int64Type>().values());
+            let mut weights = weights.into_iter().flatten();
+            for_each_row(&batch, |cells| {
+                *counts.entry(cells[..width].join("|")).or_default() += weights.next().unwrap_or(&1);
+                Ok(())
+            })
+            .unwrap();
+            rows += batch.num_rows();
+        }
+        (counts, rows)
+    }
+
+    fn check(corpus: &Corpus, kind: TableKind, names: &str, query: &str) {
+        let [(plain, all_rows), (tallied, rows)] = [EqualRows::Repeated, EqualRows::Counted]
+            .map(|equal_rows| count(corpus, kind, names, query, equal_rows));
+        assert!(plain == tallied && rows < all_rows, "{names} where {query}");
+    }
+
+    #[test]
+    fn a_tally_counts_the_san_of_random_moves_as_they_are_written() {
+        let (_folder, corpus) = compile_games(&random_games(&mut rng(11), 600));
+        let (_other_folder, unindexed) = without_indexes(&corpus);
+        for corpus in [&corpus, &unindexed] {
+            for query in ["", "capture_made or in_check"] {
+                check(corpus, TableKind::Plies, "san", query);
+            }
+        }
+    }
+
+    #[test]
+    fn a_tally_of_games_spans_morsels() {
+        let mut games = random_games(&mut rng(12), 97);
+        games.iter_mut().for_each(|game| game.words.truncate(2));
+        let mut games: Vec<_> = games.iter().cycle().take(2 * MORSEL_GAMES + 5).cloned().collect();
+        for (number, game) in games.iter_mut().enumerate() {
+            game.tags.set("White", &format!("Player {}", number / 7 % 1500));
+        }
+        let (_folder, corpus) = compile_games(&games);
+        for names in ["white", "white_elo,year", "result,white,black_elo,eco,date"] {
+            for query in ["", "result(W)"] {
+                check(&corpus, TableKind::Games, names, query);
+            }
+        }
+    }
 }

@@ -82,3 +82,8 @@ fn add(numbers: &mut HashMap<u64, u32>, key: u64) -> u32 {
     numbers.insert(key, next);
     next
 }
+
+/// Returns the number of bits that hold every value up to `greatest`. It is at least 1.
+pub fn bits_for(greatest: u64) -> u32 {
+    greatest.max(1).ilog2() + 1
+}
