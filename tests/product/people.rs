@@ -146,6 +146,9 @@ fn a_merge_hides_no_games_from_the_right_name_and_takes_none_from_a_namesake() {
         &["sql", "c", &format!("SELECT count(*) FROM novelties('{bobby}')")],
         &["sql", "c", &format!("SELECT (SELECT count(*) FROM games WHERE matches(score, '{bobby}'))")],
     ] {
+        if ["sql", "export"].contains(&command[0]) && !cfg!(feature = "sql") {
+            continue;
+        }
         let said = sandbox.both(command).1;
         assert!(
             said.contains("leaves out these similar names: \"Birch, Robert\" (1 game)"),

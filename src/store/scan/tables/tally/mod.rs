@@ -8,7 +8,6 @@ mod games;
 mod keys;
 mod material_keys;
 mod numbering;
-mod piece_squares;
 mod runs;
 mod san_keys;
 
@@ -186,7 +185,7 @@ mod tests {
         let (_folder, corpus) = compile_games(&random_games(&mut rng(11), 600));
         let (_other_folder, unindexed) = without_indexes(&corpus);
         for corpus in [&corpus, &unindexed] {
-            for query in ["", "capture_made or in_check"] {
+            for query in ["min_ply(0)", "capture_made or in_check"] {
                 check(corpus, TableKind::Plies, "san", query);
             }
         }
@@ -198,11 +197,11 @@ mod tests {
         games.iter_mut().for_each(|game| game.words.truncate(2));
         let mut games: Vec<_> = games.iter().cycle().take(2 * MORSEL_GAMES + 5).cloned().collect();
         for (number, game) in games.iter_mut().enumerate() {
-            game.tags.set("White", &format!("Player {}", number / 7 % 1500));
+            game.tags.set("White", &format!("Player {}", number % 97 + number / 3000));
         }
         let (_folder, corpus) = compile_games(&games);
         for names in ["white", "white_elo,year", "result,white,black_elo,eco,date"] {
-            for query in ["", "result(W)"] {
+            for query in ["min_ply(0)", "result(W)"] {
                 check(&corpus, TableKind::Games, names, query);
             }
         }
