@@ -155,6 +155,9 @@ fn a_merge_hides_no_games_from_the_right_name_and_takes_none_from_a_namesake() {
             "{command:?}: {said}"
         );
     }
+    let undecided = corpus_of(&[("White=Cedar, Tom;Black=Cedar,T USA", "1. e4 *")]);
+    let said = undecided.both(&["search", "c", "player('Tom Cedar')", "--count"]).1;
+    assert!(said.contains("may be somebody else's: \"Cedar,T USA\" (1 game)"), "{said}");
     let namesakes = corpus_of(&[("White=Cedar, Tom V;Black=Cedar, Tom L", "1. e4 *")]);
     assert!(
         namesakes

@@ -22,8 +22,10 @@ impl TableRow {
             }
             Some(_) => false,
             None => {
-                let unquoted = first_line.split(|&byte| byte == b'"').next().unwrap_or(first_line);
-                let may_have_space = memchr::memmem::find(unquoted, &[delimiter, b' ']).is_some();
+                let mut parts = text.split(|&byte| byte == b'"');
+                let is_spaced = |part: &[u8]| memchr::memmem::find(part, &[delimiter, b' ']).is_some();
+                let may_have_space =
+                    parts.next().is_some_and(is_spaced) || parts.next_back().is_some_and(is_spaced);
                 let delimiters = Delimiters { byte: delimiter, may_have_space };
                 width > 1
                     && (0..self.cells.len()).any(|column| self.has_row_within(column, delimiters, width))
@@ -37,20 +39,35 @@ impl TableRow {
         if !cell.contains(&b'\n') || serde_json::from_slice::<IgnoredAny>(cell).is_ok() {
             return false;
         }
+        if lies_between_ditto_marks(cell, delimiters.byte) {
+            return true;
+        }
         let count_cells =
             |line: Option<&[u8]>| delimiters.count_cells(&without_bracketed_text(line.unwrap_or(b"")));
-        // The rows of a table may lack their empty last cells, as this one does.
-        let is_row = |cells: usize| cells > 1 && (cells == width || cells == self.cells.len());
         // The last line of a first cell always makes a whole row, so there the first line must show it. Otherwise the
         // cells that follow this one are on its last line.
-        let cells_on_outer_line = match column {
-            0 => count_cells(lines(cell).next()),
-            _ => count_cells(lines(cell).next_back()) + self.cells.len() - column - 1,
+        let (within, following) = match column {
+            0 => (count_cells(lines(cell).next()), 0),
+            _ => (count_cells(lines(cell).next_back()), self.cells.len() - column - 1),
         };
+        // The rows of a table may lack their empty last cells, as this one may.
+        let cells = within + following;
+        if cells > 1 && (cells == width || cells == self.cells.len()) {
+            return true;
+        }
+        // That line may also be a shorter row, if it has a delimiter at all. Then a whole row must show it.
         let unbracketed = without_bracketed_text(cell);
-        let mut inner_lines = lines(&unbracketed);
-        inner_lines.next_back();
-        is_row(cells_on_outer_line) || inner_lines.skip(1).any(|line| delimiters.count_cells(line) == width)
+        within > 1 && lines(&unbracketed).skip(1).any(|line| delimiters.count_cells(line) == width)
+    }
+}
+
+/// Returns whether both quotes of a cell would be whole cells by themselves, as a delimiter or a line end is next to each.
+fn lies_between_ditto_marks(cell: &[u8], delimiter: u8) -> bool {
+    let mut bytes = cell.iter().copied().filter(|&byte| byte != b' ');
+    match (bytes.next(), bytes.next_back()) {
+        (Some(b'\n'), Some(last)) => last == delimiter,
+        (Some(first), Some(last)) => first == delimiter && (last == delimiter || last == b'\n'),
+        _ => false,
     }
 }
 

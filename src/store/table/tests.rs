@@ -150,6 +150,11 @@ fn what_can_be_read_in_two_ways_is_refused_with_its_line() {
         ("who,elo,note\nAnn,3,good\nBo,4,\"\nCy,1,\"\n", ":3: a quote is not closed on its line"),
         ("who, elo, note\nBo, 4, \"good\nCy, 1, fine\"\n", ":2: a quote is not closed on its line"),
         ("who,elo,note,club\nBo,4,\"good\nCy,1\nDi,2,fine\"\n", ":2: a quote is not closed on its line"),
+        ("club,who,elo\nA,Bo,4\n\", Cy, 1\n\", Di, 2\n", ":3: a quote is not closed on its line"),
+        ("club,who,elo,note\nA,Bo,4,x\n\",Cy,1\n\",Di,2,y\n", ":3: a quote is not closed on its line"),
+        ("who,elo,note\nBo,4,\"\nCy, 1, \"\n", ":2: a quote is not closed on its line"),
+        ("who, elo, note\n\"Bo, 4, x\nDi\", 2, y\n", ":2: a quote is not closed on its line"),
+        ("who,elo,note\nBo,4,\"good\nCy,1,x\nDi,2\"\n", ":2: a quote is not closed on its line"),
         ("who,elo,note\n\"Bo,4,x\nDi\",2,y\n", ":2: a quote is not closed on its line"),
         ("who,team\nAnn,Rooks\nBo,\"\nCy,Kings\nDi,\"\n", ":3: a quote is not closed on its line"),
         ("who,elo,note\nBo,4,\"good\nCy,1\n\nDi,2,fine\"\n", ":2: a quote is not closed on its line"),
@@ -172,9 +177,10 @@ fn text_after_a_quote_and_a_note_of_several_lines_are_no_stray_quote() {
 }
 
 #[test]
-fn delimiters_within_the_brackets_of_pgn_and_json_are_no_stray_quote() {
+fn delimiters_within_pgn_json_or_a_note_are_no_stray_quote() {
     for note in [
         "[Event x]\n[Site a,b,c]\n1. e4 {[%csl Ga1,Gb2,Gc3]}\n{see\nTal,M-Keres,P\n} *",
+        "Compare:\nTal,M - Keres,P\nand others",
         "{\"a\":\":-]}\",\"b\":[\n1,2,3\n]}",
     ] {
         let text = format!("who,elo,note\nAnn,1,\"{}\"\n", note.replace('"', "\"\""));

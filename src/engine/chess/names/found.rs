@@ -43,6 +43,13 @@ impl People {
         // These people have just the name that is asked for, with its whole first name.
         let mut named: Vec<usize> =
             (0..self.all().len()).filter(|&index| self.all()[index].has_name(asked)).collect();
+        // A federation is written to tell namesakes apart, so it asks for nobody else.
+        if asked.has_federation() && !named.is_empty() {
+            return named
+                .into_iter()
+                .map(|index| FoundPerson::whole(index, &self.all()[index], true))
+                .collect();
+        }
         named.retain(|_| !asked.is_abbreviated() && !asked.is_one_word());
 
         let mut found = Vec::new();

@@ -219,6 +219,8 @@ impl People {
             candidates.iter().copied().filter(|&index| self.people[index].has_name(name)).collect();
         match (&same_name[..], &candidates[..]) {
             (&[person], _) => Decision::Join { person, is_assumed: true },
+            // A federation shows that the name has a namesake, so only ratings can tell whose it is.
+            _ if name.has_federation() => Decision::StayApart { may_be: candidates },
             (_, &[person])
                 if name.is_abbreviated() || has_same_first_name(name, self.people[person].name()) =>
             {

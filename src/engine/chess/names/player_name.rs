@@ -151,6 +151,10 @@ impl PlayerName {
             && self.any_splits(other, NameSplit::may_be_same_person)
     }
 
+    pub(super) fn has_federation(&self) -> bool {
+        self.federation.is_some()
+    }
+
     /// Returns whether both names end in the code of a federation, and the codes differ.
     pub(super) fn has_other_federation(&self, other: &PlayerName) -> bool {
         self.federation.zip(other.federation).is_some_and(|(own, others)| own != others)

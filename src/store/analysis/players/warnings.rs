@@ -64,15 +64,16 @@ pub fn name_warning(corpus: &Corpus, asked: &NameQuery) -> Result<Option<String>
         return Ok(None);
     }
     let listed = &meant[..meant.len().min(MAX_SUGGESTED)];
-    let with_games = |name: &str, games: u64| format!("{name:?} ({})", counted_games(games));
 
     let mut doubts = Vec::new();
     if meant.len() > 1 {
-        let names: Vec<_> = listed
-            .iter()
-            .map(|found| with_games(&found.person.best_spelling().text, found.games()))
-            .collect();
-        doubts.push(format!("finds several players: {}", names.join(", ")));
+        let names = found.iter().map(|found| (&found.person.best_spelling().text, found.games()));
+        doubts.push(format!("finds several players: {}", first_few(names)));
+    } else if found.len() > 1 && !asked.name().is_one_word() {
+        let others: Vec<_> =
+            found.iter().filter(|found| meant.iter().all(|meant| meant.index != found.index)).collect();
+        let names = others.iter().map(|found| (&found.best_spelling().text, found.games()));
+        doubts.push(format!("also counts these names, which may be somebody else's: {}", first_few(names)));
     }
 
     let mut left_out = Vec::new();
@@ -88,15 +89,21 @@ pub fn name_warning(corpus: &Corpus, asked: &NameQuery) -> Result<Option<String>
         .sort_by_key(|spelling| (Reverse(spelling.career.games), spelling.text.clone(), spelling.fide_id));
     left_out.dedup_by(|a, b| a.text == b.text && a.fide_id == b.fide_id);
     if !left_out.is_empty() {
-        let mut names: Vec<_> = left_out
-            .iter()
-            .take(MAX_SUGGESTED)
-            .map(|spelling| with_games(&spelling.text, spelling.career.games.into()))
-            .collect();
-        if left_out.len() > MAX_SUGGESTED {
-            names.push(format!("and {} more", left_out.len() - MAX_SUGGESTED));
-        }
-        doubts.push(format!("leaves out these similar names: {}", names.join(", ")));
+        let names = left_out.iter().map(|spelling| (&spelling.text, spelling.career.games.into()));
+        doubts.push(format!("leaves out these similar names: {}", first_few(names)));
     }
     Ok((!doubts.is_empty()).then(|| format!("{:?} {}", asked.text(), doubts.join("; it "))))
+}
+
+/// Lists the first few names with their numbers of games, and says how many more there are.
+fn first_few<'a>(names: impl ExactSizeIterator<Item = (&'a String, u64)>) -> String {
+    let more = names.len().saturating_sub(MAX_SUGGESTED);
+    let mut listed: Vec<String> = names
+        .take(MAX_SUGGESTED)
+        .map(|(name, games)| format!("{name:?} ({})", counted_games(games)))
+        .collect();
+    if more > 0 {
+        listed.push(format!("and {more} more"));
+    }
+    listed.join(", ")
 }
