@@ -24,14 +24,9 @@ pub struct Performance {
 }
 
 impl Performance {
-    /// Returns what one game contributes, which is nothing if the game does not count. `half_points` are the player's,
-    /// and are `None` if the game is not finished. A game without a move is a forfeit.
-    #[inline]
-    pub fn from_game(half_points: Option<u32>, opponent_rating: Option<i32>, has_moves: bool) -> Performance {
-        Performance::from_games(1, half_points, opponent_rating.map(i64::from), has_moves)
-    }
-
-    /// Returns what some games contribute that differ only in the opponents' ratings. `half_points` are those of each.
+    /// Returns what some games contribute that differ only in the opponents' ratings, which is nothing if they do not
+    /// count. `half_points` are the player's in each game, and are `None` if the games are not finished. A game without
+    /// a move is a forfeit.
     #[inline]
     pub fn from_games(
         games: u32,
@@ -99,6 +94,6 @@ mod tests {
                 Performance { games, half_points, opponent_rating_sum: 2000 * i64::from(games) };
             assert_eq!(performance.rating(), Some(expected), "{half_points} half-points in {games} games");
         }
-        assert_eq!(Performance::from_game(Some(2), Some(2600), false).rating(), None);
+        assert_eq!(Performance::from_games(1, Some(2), Some(2600), false).rating(), None);
     }
 }

@@ -26,7 +26,7 @@ impl ResultTotals {
             if !games.any() {
                 return Ok(ResultTotals::default());
             }
-            let indices: Vec<u16> = games.iter().map(|index| index as u16).collect();
+            let indices = Morsel::indices_of(&games);
             Ok(GameResults::read(&morsel, &indices)?.totals(0..indices.len()))
         };
         scan.fold(of_morsel, |mut all, more| {
@@ -85,8 +85,8 @@ impl<'a> GameResults<'a> {
         })
     }
 
-    /// Adds up the games at these offsets of the list, which are at least one. It first sums the games that are alike, which takes far fewer
-    /// additions than the totals of each game would.
+    /// Adds up the games at these offsets of the list, which are at least one. It first sums the games that are
+    /// alike, which takes far fewer additions than the totals of each game would.
     pub fn totals(&self, offsets: Range<usize>) -> ResultTotals {
         let (mut kinds, mut top) = ([AlikeGames::default(); 32], (0, Reverse(u16::MAX), offsets.start));
         for offset in offsets.clone() {

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, Int64Array, StringArray, TimestampMillisecondBuilder};
 use bytemuck::Pod;
+use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{
     Date, Eco, EventKind, Game, GameId, Header, HeaderField, Keyword, MoveWord, Sidecars, Tags, TimeControl,
 };
@@ -135,6 +136,15 @@ impl Morsel {
                 || Some(oversize[oversize.binary_search_by_key(&index, |&(index, _)| index).ok()?].1);
             layout.decode(codes.get(index)).or_else(listed)
         })
+    }
+
+    /// Lists the selected games of a morsel by their indices, as [`Morsel::values_at`] takes them.
+    pub fn indices_of(games: &Bits) -> Vec<u16> {
+        if games.count() == games.len() {
+            (0..games.len() as u16).collect()
+        } else {
+            games.iter().map(|index| index as u16).collect()
+        }
     }
 
     /// Returns the field's value for each of these games, and `unknown` for a game that lacks it. For many games this is

@@ -238,7 +238,7 @@ pub fn header_sum<'a>(
 /// [`header_sum`].
 fn retain_by_sum(sum: &HeaderSum, comparison: Comparison, morsel: &Morsel, games: &mut Bits) -> Result<()> {
     const UNKNOWN: i64 = i64::MIN;
-    let indices: Vec<u16> = games.iter().map(|index| index as u16).collect();
+    let indices = Morsel::indices_of(games);
     let mut totals = vec![0; indices.len()];
     for &(weight, number) in sum.iter() {
         for (total, value) in totals.iter_mut().zip(morsel.values_at(number.field(), &indices, UNKNOWN)?) {

@@ -3,7 +3,6 @@
 //! A morsel has few games for each player, so a tally of one morsel would merge little. The keys of `games` are the ids of
 //! the players and the fields of the headers, which mean the same in the whole segment.
 
-use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{Date, HeaderField};
 
 use super::numbering::{Numbering, bits_for};
@@ -40,7 +39,7 @@ impl GameTally {
         for Selection { morsel, games, .. } in
             selections.into_iter().filter(|selection| selection.games.any())
         {
-            let indices = indices_of(&games);
+            let indices = Morsel::indices_of(&games);
             let mut numbers = vec![0; indices.len()];
             for (column, bits, numbering) in &mut steps {
                 let greatest = (1 << *bits) - 1;
@@ -70,14 +69,6 @@ impl GameTally {
         if !new.is_empty() {
             self.games.push((morsel, new));
         }
-    }
-}
-
-fn indices_of(games: &Bits) -> Vec<u16> {
-    if games.count() == games.len() {
-        (0..games.len() as u16).collect()
-    } else {
-        games.iter().map(|index| index as u16).collect()
     }
 }
 
