@@ -43,6 +43,7 @@ pub fn run_script(session: &Session, corpus: &Corpus, text: &str, output: &Outpu
             out.text("\n")?;
         }
         written += sql_result(rows, corpus).write_to(&mut out, format, &options)?;
+        session.take_late_warnings()?.iter().filter(|&warning| warned.insert(warning.clone())).for_each(warn);
         results += 1;
     }
     // Statements without a result leave a file as it is.

@@ -211,6 +211,10 @@ impl NativeCorpus {
         Ok((NativeResult(sql_result(rows, &self.corpus)), warnings))
     }
 
+    fn take_late_warnings(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        without_gil(py, || self.session.take_late_warnings())
+    }
+
     fn write(&self, py: Python<'_>, result: &NativeResult, path: PathBuf, options: String) -> Written {
         let mut rows = result.0.clone();
         rows.corpus = Some(self.corpus.clone());

@@ -130,8 +130,9 @@ fn open_session(folder: &Path, setup: &ChildSetup) -> Result<Session, ApiError> 
 fn answer(session: &Session, request: &SqlRequest) -> Result<String, ApiError> {
     let wanted = request.limit.unwrap_or(limits::ROWS);
     let rows = session.sql(&request.text)?;
-    let warnings = rows.warnings().to_vec();
+    let mut warnings = rows.warnings().to_vec();
     let mut table = JsonTable::from_range(&rows.schema(), rows, 0..wanted + 1)?;
+    warnings.extend(session.take_late_warnings()?);
     let has_more = table.cut(wanted);
     if has_more && request.limit.is_none() {
         return Err(ApiError::Rows(limits::ROWS));

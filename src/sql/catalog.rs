@@ -3,10 +3,11 @@
 //! Nothing here depends on DataFusion, and all of it can be made again from a path and some texts. That lets a node of
 //! a cluster open the same tables and functions as its client.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use plyscan_engine::language::{Expr, Library, Query};
+use plyscan_engine::language::{Expr, Library, Query, Subtree};
 use plyscan_engine::measures::power::Weights;
+use plyscan_store::analysis::players::AskedNames;
 use plyscan_store::columns::TableKind;
 use plyscan_store::corpus::Corpus;
 
@@ -19,6 +20,29 @@ pub struct Catalog {
     pub corpus: Corpus,
     pub library: Library,
     pub weights: Weights,
+    /// The players that calls of query functions have asked for, and that nobody has been warned of yet.
+    asked_names: Mutex<AskedNames>,
+}
+
+impl Catalog {
+    pub fn new(corpus: Corpus, library: Library, weights: Weights) -> Catalog {
+        Catalog { corpus, library, weights, asked_names: Mutex::default() }
+    }
+
+    /// Notes the players that an expression asks for.
+    pub fn note_names(&self, tree: Subtree<'_>) {
+        self.asked_names.lock().unwrap_or_else(PoisonError::into_inner).add(tree);
+    }
+
+    /// Returns the players that have been noted since the last call.
+    pub fn take_names(&self) -> AskedNames {
+        std::mem::take(&mut self.asked_names.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Returns the warnings about the players that have been noted since the last call.
+    pub fn take_name_warnings(&self) -> Result<Vec<String>> {
+        self.take_names().warnings(&self.corpus)
+    }
 }
 
 /// The rows that a table reads: those of `games` or `plies`, either all or those that match a query.

@@ -131,18 +131,26 @@ fn a_merge_hides_no_games_from_the_right_name_and_takes_none_from_a_namesake() {
     assert!(sandbox.ok(&["report", "c", "--player", "Hylda Alder"]).contains("left out: Alder,H2 (1)"));
     assert!(sandbox.ok(&["report", "c", "--player", "Bobby Birch"]).contains("left out: Birch, Robert (1)"));
     let bobby = "player(\"Bobby Birch\")";
+    let many_others =
+        (0..40).map(|number| format!("player(\"other{number}\")")).collect::<Vec<_>>().join(" or ");
     for command in [
         &["search", "c", bobby, "--count"][..],
         &["players", "c", "Bobby Birch"],
         &["explore", "c", "--where", bobby],
         &["heatmap", "c", "N", "--where", bobby],
         &["export", "c", "plies", "--where", bobby, "--format", "csv"],
-        &["report", "c", "--moves", "1. c4", "--where", bobby],
         &["subset", "c", "--where", bobby, "-o", "bobby"],
         &["edit", "c", "--where", bobby, "--set", "Annotator=Cy", "--yes"],
         &["sql", "c", &format!("SELECT count(*) FROM search('{bobby}', 'ply')")],
         &["sql", "c", &format!("SELECT max(number(score, 'count({bobby})')) FROM games")],
         &["sql", "c", &format!("SELECT matches(score, q) FROM games, (VALUES ('{bobby}')) t(q)")],
+        &["sql", "c", "SELECT count(*) FROM games WHERE matches(score, 'player(\"Bobby' || ' Birch\")')"],
+        &[
+            "sql",
+            "c",
+            "SELECT matches(score, 'player(\"' || n || '\")') FROM games, (VALUES ('Bobby Birch')) t(n)",
+        ],
+        &["search", "c", &format!("{many_others} or {bobby}"), "--count"],
         &["sql", "c", &format!("SELECT count(*) FROM novelties('{bobby}')")],
         &["sql", "c", &format!("SELECT (SELECT count(*) FROM games WHERE matches(score, '{bobby}'))")],
     ] {
@@ -155,6 +163,8 @@ fn a_merge_hides_no_games_from_the_right_name_and_takes_none_from_a_namesake() {
             "{command:?}: {said}"
         );
     }
+    sandbox.both(&["report", "c", "--moves", "1. c4", "--where", bobby, "-o", "bobby.html"]);
+    assert!(sandbox.read("bobby.html").contains("Birch, Robert"));
     let undecided = corpus_of(&[("White=Cedar, Tom;Black=Cedar,T USA", "1. e4 *")]);
     let said = undecided.both(&["search", "c", "player('Tom Cedar')", "--count"]).1;
     assert!(said.contains("may be somebody else's: \"Cedar,T USA\" (1 game)"), "{said}");

@@ -181,6 +181,9 @@ def test_a_similar_name_that_is_left_out_draws_a_warning(tmp_path):
         lambda: corpus.heatmap("N", where=query),
         lambda: corpus.sql(f"CREATE VIEW his AS SELECT * FROM search('{query}'); SELECT 1"),
         lambda: corpus.sql("SELECT count(*) FROM his"),
+        lambda: corpus.sql(
+            "SELECT matches(score, 'player(\"' || white || '\")') FROM games WHERE game_id = 0"
+        ).to_arrow(),
     ]:
         with pytest.warns(UserWarning, match="Kortschnoj"):
             ask()

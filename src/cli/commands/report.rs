@@ -7,7 +7,7 @@ use plyscan_store::analysis::report::DossierOptions;
 use plyscan_store::output::{Destination, check_extension};
 
 use crate::Result;
-use crate::cli::args::options::{LibraryFlag, Source, warn_of_names};
+use crate::cli::args::options::{LibraryFlag, Source};
 use crate::cli::terminal::say;
 
 #[derive(clap::Args)]
@@ -39,7 +39,6 @@ impl Args {
         options.moves = moves;
         options.filter = library.filter(&filter)?;
         let corpus = source.open()?;
-        warn_of_names(&corpus, options.filter.as_ref())?;
         let Some(path) = output else {
             Destination::put(None, &corpus.report_summary(&options)?)?;
             say("-o FILE.html writes the whole report");

@@ -183,7 +183,7 @@ class Corpus:
         rows, statement_warnings = self._native.sql(text)
         for warning in statement_warnings:
             warnings.warn(warning, stacklevel=2)
-        return Result(rows, self._native)
+        return Result(rows, self._native, warned=statement_warnings)
 
     def add_table(self, name: str, data: Path | object) -> None:
         """Give SQL a table: a CSV or Parquet file, or a copy of a data frame or an Arrow table."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pathlib
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from html import escape
 from typing import TYPE_CHECKING
@@ -33,11 +33,20 @@ class Result:
         source: _native.NativeResult,
         corpus: _native.Corpus,
         why_empty: Callable[[], str | None] | None = None,
+        warned: Iterable[str] = (),
     ) -> None:
         self._source = source
         self._corpus = corpus
         self._why_empty = why_empty
         self.columns: list[str] = source.columns()
+        self._warned = set(warned)
+
+    def _warn_of_names(self) -> None:
+        """Warn the caller's caller of the players' names that SQL computed from its rows."""
+        for warning in self._corpus.take_late_warnings():
+            if warning not in self._warned:
+                self._warned.add(warning)
+                warnings.warn(warning, stacklevel=3)
 
     def __arrow_c_stream__(self, requested_schema: object | None = None) -> object:
         return self._source.__arrow_c_stream__(requested_schema)
@@ -47,6 +56,7 @@ class Result:
 
     def _repr_html_(self) -> str:
         table, rows = self._source.preview(_SHOWN_ROWS)
+        self._warn_of_names()
         reason = self._why_empty() if self._why_empty and not rows else None
         note = f"The first {rows} rows" if rows == _SHOWN_ROWS else reason
         return f"{table}<p>{escape(note)}</p>" if note else table
@@ -55,7 +65,9 @@ class Result:
         """All rows as a pyarrow table."""
         import pyarrow
 
-        return pyarrow.table(self._source.computed(unique_names=False))
+        table = pyarrow.table(self._source.computed(unique_names=False))
+        self._warn_of_names()
+        return table
 
     def to_pandas(self) -> pandas.DataFrame:
         """All rows as a pandas frame. Integers with NULLs stay integers. Needs pyarrow."""
@@ -75,7 +87,9 @@ class Result:
         """All rows as a polars frame. A second column `white` becomes `white_1`."""
         import polars
 
-        return polars.DataFrame(self._source.computed(unique_names=True))
+        frame = polars.DataFrame(self._source.computed(unique_names=True))
+        self._warn_of_names()
+        return frame
 
     def to_planes(self) -> numpy.typing.NDArray[numpy.uint8]:
         """The positions of the column `fen` or `board`, as bits in the shape (n, 12, 8, 8).
@@ -86,6 +100,7 @@ class Result:
         import numpy
 
         bitboards = numpy.frombuffer(self._source.bitboards(), dtype=numpy.uint8)
+        self._warn_of_names()
         return numpy.unpackbits(bitboards, bitorder="little").reshape(-1, 12, 8, 8)
 
     def write(
@@ -108,7 +123,9 @@ class Result:
         In CSV, text that a spreadsheet would take for a formula gets an apostrophe, with a warning,
         unless `exact` is true. With `spreadsheet`, CSV starts with a byte-order mark for Excel.
         """
-        return rows_written(self._corpus.write(self._source, path, as_request(locals(), "path")))
+        written = self._corpus.write(self._source, path, as_request(locals(), "path"))
+        self._warn_of_names()
+        return rows_written(written)
 
 
 def rows_written(written: tuple[int, int]) -> int:

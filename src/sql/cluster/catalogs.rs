@@ -117,7 +117,7 @@ fn open(description: Description) -> Result<OpenCatalog> {
     let mut library = Library::default();
     description.library.iter().try_for_each(|text| library.define(text, "the query's library"))?;
     let weights: Weights = toml::from_str(&description.weights).map_err(malformed)?;
-    let catalog = Arc::new(Catalog { corpus, library, weights });
+    let catalog = Arc::new(Catalog::new(corpus, library, weights));
     let builder = SessionStateBuilder::new().with_default_features();
     let (mut state, _) = register::functions(&catalog, &Default::default(), builder)?;
     // The filters of a scan can also call the functions that only the planner knows.
@@ -140,8 +140,7 @@ mod tests {
     fn another_version_and_a_missing_or_different_corpus_are_named() {
         let (folder, corpus) = compile_text("1. e4 *", &Default::default());
         let mut bytes = Vec::new();
-        let catalog =
-            Catalog { corpus: corpus.clone(), library: Library::default(), weights: Weights::default() };
+        let catalog = Catalog::new(corpus.clone(), Library::default(), Weights::default());
         encode(&catalog, 7, &mut bytes).unwrap();
         let error = |bytes: &[u8]| match Catalogs::default().decode::<u8>(bytes) {
             Ok((_, content)) => Ok(content),

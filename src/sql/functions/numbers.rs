@@ -31,7 +31,7 @@ pub fn all(catalog: &Arc<Catalog>) -> [ColumnFunction; 2] {
         ColumnFunction::new(usage, parameters, returns.clone(), move |args| {
             by_text(&for_rows, args, &returns, evaluate)
         })
-        .checking(move |text| Ok(Ranking::parse_with(text, &for_check.library).map(drop)?))
+        .checking(move |text| parse(&for_check, text).map(drop))
     };
     [
         function("number(board or score, 'N')", &[BoardOrScore, Text], DataType::Int64, number)
@@ -39,6 +39,13 @@ pub fn all(catalog: &Arc<Catalog>) -> [ColumnFunction; 2] {
         function("numbers(score, 'N')", &[Score, Text], DataType::new_list(DataType::Int64, true), numbers)
             .meaning("Its value at each ply from 0, as a list"),
     ]
+}
+
+/// Parses a number, and notes the players that it asks for.
+fn parse(catalog: &Catalog, text: &str) -> Result<Ranking> {
+    let ranking = Ranking::parse_with(text, &catalog.library)?;
+    catalog.note_names(Subtree::Number(&ranking.to_game_number()));
+    Ok(ranking)
 }
 
 /// Splits the rows into runs with the same expression text, and calls `evaluate` once for each run.
@@ -49,7 +56,7 @@ fn by_text(catalog: &Catalog, args: &Arguments, returns: &DataType, evaluate: Ev
         answers.push(if texts.is_null(rows.start) || subjects.null_count() == subjects.len() {
             new_null_array(returns, rows.len())
         } else {
-            let ranking = Ranking::parse_with(texts.value(rows.start), &catalog.library)?;
+            let ranking = parse(catalog, texts.value(rows.start))?;
             evaluate(catalog, ranking, &subjects.slice(rows.start, rows.len()))?
         });
     }

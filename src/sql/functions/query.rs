@@ -17,7 +17,7 @@ use datafusion::logical_expr::{
 };
 use foldhash::HashMap;
 use indexmap::IndexMap;
-use plyscan_engine::language::{Definition, Expr, Query, ResultType};
+use plyscan_engine::language::{Definition, Expr, Query, ResultType, Subtree};
 
 use super::argument_type::{self, ArgumentType, compared_by_identity};
 use super::parsed_call::{Answer, ParsedCall};
@@ -134,7 +134,8 @@ impl QueryFunction {
         Ok(QueryFunction { bound: Some(self.parsed_call(arguments)?), ..self.clone() }.into())
     }
 
-    /// Parses the arguments after the board or score, unless they are bound or cached.
+    /// Parses the arguments after the board or score, unless they are bound or cached. The catalog notes
+    /// the players that they ask for.
     pub fn parsed_call(&self, arguments: &[String]) -> Result<Arc<ParsedCall>> {
         if let Some(bound) = &self.bound
             && bound.arguments == arguments
@@ -143,12 +144,14 @@ impl QueryFunction {
         }
         let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(parsed) = recent.by_arguments.get(arguments) {
+            self.catalog.note_names(Subtree::Condition(&parsed.expr));
             return Ok(parsed.clone());
         }
         if recent.conditions > RECENT_CONDITIONS {
             *recent = RecentCalls::default();
         }
         let parsed = Arc::new(self.parse(arguments)?);
+        self.catalog.note_names(Subtree::Condition(&parsed.expr));
         recent.conditions += parsed.expr.size().max(MIN_CALL_WEIGHT);
         recent.by_arguments.insert(arguments.to_vec(), parsed.clone());
         Ok(parsed)

@@ -107,11 +107,7 @@ impl Session {
             .with_config(register::without_unsound_rules(config))
             .with_runtime_env(memory::environment(limit).map_err(from_datafusion)?)
             .with_default_features();
-        let catalog = Arc::new(Catalog {
-            corpus: corpus.clone(),
-            library: options.library.clone(),
-            weights: options.weights,
-        });
+        let catalog = Arc::new(Catalog::new(corpus.clone(), options.library.clone(), options.weights));
         let (state, warnings) = register::functions(&catalog, &protected, builder)?;
         let context = SessionContext::new_with_state(state);
         register::tables(&catalog, &context).map_err(from_datafusion)?;
@@ -148,6 +144,12 @@ impl Session {
         &self.warnings
     }
 
+    /// Returns the warnings that have arisen while rows were read, since the last statement began or this was last called.
+    /// They are about players' names that a statement computes from its rows. [`Rows::warnings`] has all others.
+    pub fn take_late_warnings(&self) -> Result<Vec<String>> {
+        self.planner.catalog.take_name_warnings()
+    }
+
     /// Runs one statement, or several with `;` between them, and gives the rows of the last.
     pub fn sql(&self, text: &str) -> Result<Rows> {
         let mut statements = self.parse(text)?;
@@ -157,6 +159,7 @@ impl Session {
             let mut rows = self.run(statement)?;
             warnings.extend_from_slice(rows.warnings());
             rows.try_for_each(|batch| batch.map(drop))?;
+            warnings.extend(self.take_late_warnings()?);
         }
         Ok(self.run(last)?.with_warnings(warnings))
     }

@@ -14,13 +14,12 @@ use datafusion::execution::SessionState;
 use datafusion::logical_expr::dml::CopyTo;
 use datafusion::logical_expr::{Analyze, CreateMemoryTable, DdlStatement, LogicalPlan, WriteOp};
 use datafusion::prelude::{DataFrame, SQLOptions, SessionContext};
-use plyscan_store::analysis::players::AskedNames;
 use plyscan_store::background::{Interrupt, check_cancelled};
 use plyscan_store::columns::reshape::with_unique_names;
 use plyscan_store::corpus::ProtectedPaths;
 
 use super::copy::{self, scan_once};
-use super::player_names::add_names;
+use super::player_names::note_names;
 use super::rows::PreparedQuery;
 use super::workers::Workers;
 use crate::catalog::Catalog;
@@ -57,6 +56,8 @@ impl Planner {
         if self.only_reads && !statement.is_query() {
             return Err(SqlError::OnlyReads.into());
         }
+        // An earlier statement may have failed before it warned of its names.
+        self.catalog.take_names();
         // Planning a query is work for one thread.
         let workers = Workers::start(if statement.is_query() { 1 } else { self.threads })?;
         let state = self.context.state();
@@ -70,10 +71,9 @@ impl Planner {
             allowed.verify_plan(&plan).map_err(|_| SqlError::OnlyReads)?;
         }
         limits::check_plan(&plan)?;
-        let mut names = AskedNames::default();
-        add_names(&plan, &self.catalog.library, &mut names).map_err(from_datafusion)?;
-        let warnings = names.warnings(&self.catalog.corpus)?;
-        Ok(self.execute(plan, workers)?.with_warnings(warnings))
+        note_names(&plan, &self.catalog).map_err(from_datafusion)?;
+        let rows = self.execute(plan, workers)?;
+        Ok(rows.with_warnings(self.catalog.take_name_warnings()?))
     }
 
     fn execute(&self, mut plan: LogicalPlan, workers: Workers) -> Result<Rows> {

@@ -98,7 +98,7 @@ mod tests {
     #[test]
     fn only_position_is_both_ours_and_datafusions() {
         let (_folder, corpus) = compile_text("1. e4 *", &Default::default());
-        let catalog = Arc::new(Catalog { corpus, library: Default::default(), weights: Default::default() });
+        let catalog = Arc::new(Catalog::new(corpus, Default::default(), Default::default()));
         let state = SessionStateBuilder::new().with_default_features().build();
         let is_theirs =
             |name: &&str| state.udf(name).is_ok() || state.udaf(name).is_ok() || state.udwf(name).is_ok();

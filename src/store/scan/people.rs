@@ -47,6 +47,12 @@ fn read_people_with_surname(corpus: &Corpus, query: &NameQuery) -> Result<People
         aliases
             .extend(texts.iter().filter(|text| !query.concerns(text)).map(|text| NameQuery::exactly(text)));
     }
+    // A person who is found by a second surname may also have games under the first one alone.
+    if !query.name().is_one_word() {
+        let by_second_surname =
+            spellings.iter().filter(|spelling| query.finds_by_second_surname(&spelling.name));
+        aliases.extend(by_second_surname.map(|spelling| NameQuery::exactly(&spelling.text)));
+    }
     if !aliases.is_empty() {
         let is_near_alias =
             |text: &str| !query.concerns(text) && aliases.iter().any(|alias| alias.concerns(text));

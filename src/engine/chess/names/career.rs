@@ -100,6 +100,13 @@ impl Career {
         self.rated_years.iter().filter(is_shared).count()
     }
 
+    /// Returns whether `other` has a rated game in a year that lies after this career's first year and before its last.
+    pub fn is_interrupted_by(&self, other: &Career) -> bool {
+        self.years.as_ref().is_some_and(|years| {
+            other.rated_years.iter().any(|rated| *years.start() < rated.year && rated.year < *years.end())
+        })
+    }
+
     /// Compares the ratings in the years in which the two careers meet, or come nearest to each other.
     pub fn continuity_with(&self, other: &Career) -> Continuity {
         if let (Some(own), Some(others)) = (&self.years, &other.years)

@@ -8,7 +8,8 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::likeness::WordLikeness;
-use super::people::{best_of, has_same_first_name};
+use super::people::has_same_first_name;
+use super::person::best_of;
 use super::{NameQuery, People, Person, PlayerSpelling, Resemblance};
 use crate::chess::FideId;
 
@@ -71,16 +72,20 @@ impl People {
                 |&other: &usize| person.may_be.contains(&other) || self.is_undecided_form(other, index);
             if !named.is_empty() && !named.iter().any(is_linked) {
                 // Grouping has compared these names with the one that is asked for, and has kept them apart.
-                spellings.retain(|spelling| !spelling.name.may_be_same_person(asked));
+                spellings.retain(|spelling| spelling.name.is_one_word() || spelling.name.is_team());
             }
             let is_overruled = |spelling: &PlayerSpelling| {
-                person
-                    .spellings
-                    .iter()
-                    .any(|longer| spelling.is_short_for(longer) && !query.finds(&longer.name))
+                person.spellings.iter().any(|other| {
+                    let has_other_first_name = spelling.name.is_abbreviated()
+                        && spelling.name.adds_surname_to(&other.name)
+                        && asked.may_be_same_person(&spelling.name)
+                        && !asked.adds_surname_to(&other.name);
+                    (spelling.is_short_for(other) || has_other_first_name) && !query.finds(&other.name)
+                })
             };
             // A whole name that looks like a typo of the one asked for does not overrule its abbreviations.
             let is_mistyped = !spellings.is_empty()
+                && !person.name().is_abbreviated()
                 && (first_name.is_some() || Resemblance::between(asked, person.name()).is_some());
             if is_mistyped || !spellings.iter().all(|spelling| is_overruled(spelling)) {
                 found.push(FoundPerson::whole(index, person, false));

@@ -14,8 +14,10 @@ mod likeness;
 mod name_query;
 mod name_word;
 mod people;
+mod person;
 mod player_name;
 mod renames;
+mod second_surname;
 #[cfg(test)]
 mod tests;
 
@@ -24,6 +26,7 @@ pub use self::found::{FoundPerson, FoundSpellings};
 pub use self::likeness::{Resemblance, ResemblanceFilter, sound_keys};
 pub use self::name_query::NameQuery;
 pub use self::name_word::NameWord;
-pub use self::people::{People, Person, PlayerSpelling};
+pub use self::people::People;
+pub use self::person::{Person, PlayerSpelling};
 pub use self::player_name::PlayerName;
 pub use self::renames::Renames;

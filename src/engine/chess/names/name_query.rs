@@ -79,7 +79,15 @@ impl NameQuery {
                 && self.name.any_splits(name, |asked, written| self.split_finds(asked, written)))
     }
 
-    /// Returns whether the query finds this spelling, or the spelling has the surname that is asked for. Such namesakes
+    /// Returns whether the query finds a name that has two surnames, without naming the first.
+    pub fn finds_by_second_surname(&self, name: &PlayerName) -> bool {
+        let is_unnamed = |first: NameWord| !self.name.possible_surnames().any(|asked| asked.equals(&first));
+        name.kind == NameKind::SurnameFirst
+            && name.splits.iter().filter_map(NameSplit::first_of_two_surnames).any(is_unnamed)
+            && self.finds(name)
+    }
+
+    /// Returns whether the query finds this spelling, or the spelling shares a surname with it. Such namesakes
     /// are needed to decide whom an abbreviated name belongs to.
     pub fn concerns(&self, spelling: &str) -> bool {
         if self.exact_spelling() == Some(spelling) {
@@ -97,9 +105,12 @@ impl NameQuery {
             return false;
         }
         let name = PlayerName::read(spelling);
-        self.finds(&name)
-            || (!name.is_one_word()
-                && self.name.any_splits(&name, |asked, written| written.has_in_surname(asked)))
+        let shares_surname = |asked: &NameSplit, written: &NameSplit| {
+            let first_surname =
+                |split: &NameSplit| split.first_of_two_surnames().unwrap_or_else(|| split.surname.clone());
+            written.has_in_surname(asked) || first_surname(asked).equals(&first_surname(written))
+        };
+        self.finds(&name) || (!name.is_one_word() && self.name.any_splits(&name, shares_surname))
     }
 
     /// Drops the splits into surname and given names that none of `names` has in full, provided that some split

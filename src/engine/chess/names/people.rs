@@ -2,7 +2,8 @@
 //!
 //! Spellings with one FIDE id are one person, and those with different ids never are. A shorter name
 //! joins the one person whose name it may stand for. Where it may stand for several, their ratings
-//! decide; and if those do not, it stays by itself as an *undecided* person.
+//! decide; and if those do not, it stays by itself as an *undecided* person. Last, a person is joined
+//! with one who has a second surname, if their careers show that they are one.
 
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
@@ -10,100 +11,17 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
+use super::Continuity;
 use super::likeness::sound;
+use super::person::{Person, PlayerSpelling, clear_favourite};
 use super::player_name::{NameKind, NameSplit, PlayerName};
-use super::{Career, Continuity};
-use crate::chess::FideId;
+use super::second_surname::pairs_by_second_surname;
 
 /// People are indexed by their surname and up to this many letters of their first name.
 const INDEXED_LETTERS: usize = 3;
-/// Of several people whose ratings fit a short name, one gets the name if they have this many times the games of all
-/// the others together.
-const CLEAR_MAJORITY: u64 = 10;
 
 /// A short East Asian name that is in use beside a longer one for this many years is a whole name of its own.
 const YEARS_SIDE_BY_SIDE: usize = 3;
-
-/// A name as games spell it, with the FIDE id that they give it.
-#[derive(Clone, Debug)]
-pub struct PlayerSpelling {
-    pub text: String,
-    pub name: PlayerName,
-    pub fide_id: Option<FideId>,
-    pub career: Career,
-    /// Whether the spelling was given to its person only because nobody else fits, with no id or rating to confirm
-    /// that.
-    pub(super) is_assumed: bool,
-}
-
-impl PlayerSpelling {
-    pub fn new(text: String, fide_id: Option<FideId>, career: Career) -> PlayerSpelling {
-        PlayerSpelling { name: PlayerName::read(&text), text, fide_id, career, is_assumed: false }
-    }
-
-    /// Returns whether `other` is the same name with more letters.
-    pub(super) fn is_short_for(&self, other: &PlayerSpelling) -> bool {
-        self.name.letter_count() < other.name.letter_count()
-            && self.name.may_be_same_person(&other.name)
-            && !self.name.equals(&other.name)
-    }
-}
-
-/// The spellings of one player.
-#[derive(Clone, Debug)]
-pub struct Person {
-    /// The person's spellings. There is at least one, and the first has the most letters.
-    pub spellings: Vec<PlayerSpelling>,
-    pub fide_id: Option<FideId>,
-    pub career: Career,
-    /// If the person is undecided, these are the indices of the people that it may be.
-    pub may_be: Vec<usize>,
-}
-
-impl Person {
-    /// Returns the spelling by which the person is shown.
-    pub fn best_spelling(&self) -> &PlayerSpelling {
-        best_of(self.spellings.iter()).unwrap_or(&self.spellings[0])
-    }
-
-    pub(super) fn name(&self) -> &PlayerName {
-        &self.spellings[0].name
-    }
-
-    fn absorb(&mut self, mut other: Person, is_assumed: bool) {
-        other.spellings.iter_mut().for_each(|spelling| spelling.is_assumed = is_assumed);
-        self.spellings.append(&mut other.spellings);
-        self.fide_id = self.fide_id.or(other.fide_id);
-        self.career.merge(&other.career);
-    }
-
-    /// Returns whether the person has this name with the first name in another transliteration.
-    pub(super) fn has_transliteration_of(&self, name: &PlayerName) -> bool {
-        self.spellings.iter().any(|spelling| spelling.name.is_transliteration_of(name))
-    }
-
-    pub(super) fn has_name(&self, name: &PlayerName) -> bool {
-        self.spellings.iter().any(|spelling| spelling.name.equals(name))
-    }
-
-    /// Returns whether `shorter` may stand for one of this person's names that is not itself short for another of them.
-    fn may_have_name(&self, shorter: &PlayerName) -> bool {
-        let is_longest =
-            |spelling: &PlayerSpelling| !self.spellings.iter().any(|other| spelling.is_short_for(other));
-        self.spellings
-            .iter()
-            .any(|spelling| spelling.name.may_be_same_person(shorter) && is_longest(spelling))
-    }
-}
-
-/// Picks the spelling to show. It prefers a whole first name to an abbreviation, and then the spelling of the most
-/// games.
-pub(super) fn best_of<'a>(spellings: impl Iterator<Item = &'a PlayerSpelling>) -> Option<&'a PlayerSpelling> {
-    spellings.max_by_key(|spelling| {
-        let letters = if spelling.name.is_abbreviated() { spelling.name.letter_count() } else { usize::MAX };
-        (letters, spelling.career.games, Reverse(&spelling.text))
-    })
-}
 
 /// A set of spellings, grouped into people.
 #[derive(Debug, Default)]
@@ -150,7 +68,35 @@ impl People {
                 }
             }
         }
+        grouped.join_second_surnames();
         grouped
+    }
+
+    /// Merges the people who appear both with and without a second surname, and renumbers everyone.
+    fn join_second_surnames(&mut self) {
+        let pairs = pairs_by_second_surname(&self.people);
+        let mut is_merged = vec![false; self.people.len()];
+        for pair in &pairs {
+            let shorter = self.people[pair.shorter].clone();
+            let longer = &mut self.people[pair.longer];
+            longer.fide_id = longer.fide_id.or(shorter.fide_id);
+            longer.career.merge(&shorter.career);
+            longer.spellings.extend(shorter.spellings);
+            longer.spellings.sort_by_key(|spelling| Reverse(spelling.name.letter_count()));
+            is_merged[pair.shorter] = true;
+        }
+        let mut new_indices = vec![0; self.people.len()];
+        for (new_index, index) in (0..self.people.len()).filter(|&index| !is_merged[index]).enumerate() {
+            new_indices[index] = new_index;
+        }
+        for pair in &pairs {
+            new_indices[pair.shorter] = new_indices[pair.longer];
+        }
+        let people = std::mem::take(&mut self.people).into_iter().zip(is_merged);
+        self.people = people.filter(|(_, is_merged)| !is_merged).map(|(person, _)| person).collect();
+        for index in self.people.iter_mut().flat_map(|person| &mut person.may_be) {
+            *index = new_indices[*index];
+        }
     }
 
     pub fn all(&self) -> &[Person] {
@@ -209,7 +155,7 @@ impl People {
         candidates.retain(|&index| !is_undecided_abbreviation(&self.people[index]));
         let close: Vec<usize> =
             candidates.iter().copied().filter(|&index| continuity(index).is_close()).collect();
-        if let Some(person) = self.clear_favourite(&close) {
+        if let Some(person) = clear_favourite(&self.people, &close) {
             return Decision::Join { person, is_assumed: false };
         } else if !close.is_empty() {
             return Decision::StayApart { may_be: close };
@@ -228,14 +174,6 @@ impl People {
             }
             _ => Decision::StayApart { may_be: candidates },
         }
-    }
-
-    /// Returns the only one of these people, or the one who has many times the games of all the others.
-    fn clear_favourite(&self, candidates: &[usize]) -> Option<usize> {
-        let games = |index: &usize| u64::from(self.people[*index].career.games);
-        let favourite = candidates.iter().max_by_key(|index| games(index))?;
-        let others: u64 = candidates.iter().map(games).sum::<u64>() - games(favourite);
-        (games(favourite) >= CLEAR_MAJORITY * others).then_some(*favourite)
     }
 }
 

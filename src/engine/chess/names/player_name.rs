@@ -117,9 +117,19 @@ impl PlayerName {
         self.words.iter().map(|word| word.plain().len()).sum()
     }
 
-    /// Returns each word that may be the surname, in each form. Two names that [agree](Self::agrees_with) share one.
-    pub fn possible_surnames(&self) -> impl Iterator<Item = &str> {
-        self.splits.iter().flat_map(|split| split.surname.forms())
+    /// Returns each word that may be the first surname. Two names that [agree](Self::agrees_with) share a form of one.
+    pub fn possible_surnames(&self) -> impl Iterator<Item = NameWord> {
+        let of_split = |split: &NameSplit| [Some(split.surname.clone()), split.first_of_two_surnames()];
+        self.splits.iter().flat_map(of_split).flatten()
+    }
+
+    /// Returns whether this name is `shorter` with a second surname, as `Alder Birch,A` is `Alder, Ann`.
+    pub fn adds_surname_to(&self, shorter: &PlayerName) -> bool {
+        !self.is_team()
+            && !shorter.is_team()
+            && self.numbers().eq(shorter.numbers())
+            && !self.has_other_federation(shorter)
+            && self.any_splits(shorter, NameSplit::adds_surname_to)
     }
 
     /// Returns whether both names have the same surname and the same given names, in whatever order and spelling.
@@ -161,7 +171,7 @@ impl PlayerName {
     }
 
     /// Returns whether two copies of one game could have these names for one player. Beside the names of [one
-    /// person](Self::may_be_same_person), that allows a surname alone, and other punctuation.
+    /// person](Self::may_be_same_person), that allows a surname alone, a second surname, and other punctuation.
     pub fn agrees_with(&self, other: &PlayerName) -> bool {
         let is_surname_of = |lone: &PlayerName, whole: &PlayerName| {
             let surname = NameWord::joined(&lone.words);
@@ -171,6 +181,8 @@ impl PlayerName {
             || (self.words.is_empty() && other.words.is_empty())
             || is_surname_of(self, other)
             || is_surname_of(other, self)
+            || self.adds_surname_to(other)
+            || other.adds_surname_to(self)
     }
 
     /// Returns whether both names have a comma, and the same surname before it.
@@ -236,6 +248,23 @@ impl NameSplit {
                 || is_cut_from(others, own, other.is_abbreviated)
         };
         self.given.iter().zip(&other.given).all(agree) || self.has_same_given_names(other)
+    }
+
+    /// Returns the first surname with its particles, if another one follows it.
+    pub fn first_of_two_surnames(&self) -> Option<NameWord> {
+        let last_word = self.surname_words.iter().position(|word| !is_particle(word))?;
+        let (first, rest) = self.surname_words.split_at(last_word + 1);
+        let has_second = !rest.is_empty()
+            && !self.given.is_empty()
+            && !self.is_east_asian
+            && !is_east_asian_surname(first);
+        has_second.then(|| NameWord::joined(first))
+    }
+
+    /// Returns whether the given names agree, and this split has the surname of `shorter` and another after it.
+    pub fn adds_surname_to(&self, shorter: &NameSplit) -> bool {
+        self.first_of_two_surnames().is_some_and(|first| first.equals(&shorter.surname))
+            && self.has_given_names_of(shorter)
     }
 
     /// Returns whether the surname of `part` is this surname or consecutive words of it, as `Vachier` is of `Vachier

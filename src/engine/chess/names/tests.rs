@@ -54,7 +54,8 @@ fn a_player_is_found_however_the_name_is_written() {
     assert_eq!(NameQuery::new(" ,. "), None);
 }
 
-/// Groups spellings that are separated by `|`. Each is `name`, `name@year:rating`, or either with `#fide id` after it.
+/// Groups spellings that are separated by `|`. Each is `name`, `name@year:rating`, or either with `#fide id` after it,
+/// and has five games.
 fn people(spellings: &str) -> People {
     let spelling = |text: &str| {
         let (text, fide_id) =
@@ -62,7 +63,7 @@ fn people(spellings: &str) -> People {
         let (name, rated) = text.split_once('@').unwrap_or((text, ":"));
         let (year, rating) = rated.split_once(':').unwrap();
         let mut career = Career::default();
-        career.add_game(year.parse().ok(), rating.parse().ok(), Some(1));
+        (0..5).for_each(|_| career.add_game(year.parse().ok(), rating.parse().ok(), Some(1)));
         PlayerSpelling::new(name.to_owned(), fide_id, career)
     };
     People::group(spellings.split('|').map(spelling).collect())
@@ -108,6 +109,21 @@ fn spellings_are_grouped_by_ids_names_and_ratings() {
         ("Alder, Ann|Alder, Ann Beth", "Alder, Ann=Alder, Ann Beth"),
         ("Alder, Ann#1|Alder, Ann#2", "Alder, Ann|Alder, Ann"),
         ("Alder, Ann#1|Birch, Ann#1|Birch,A", "Alder, Ann=Birch, Ann=Birch,A"),
+        ("Alder,H@2006:2650|Alder Birch,H@2007:2660", "Alder Birch,H=Alder,H"),
+        ("Alder,H@2006:2650|Alder Birch,H@2007:2350", "Alder Birch,H|Alder,H"),
+        ("Alder,Hi@2010:2300|Alder Birch,H@2007:2300", "Alder Birch,H|Alder,Hi"),
+        ("Alder,H|Alder Birch,H", "Alder Birch,H|Alder,H"),
+        (
+            "Alder,H@2006:2650|Alder Birch,H@2007:2660|Alder Cedar,H@2007:2640",
+            "Alder Birch,H|Alder Cedar,H|Alder,H",
+        ),
+        ("Alder, Hilda|Alder-Birch, Hilda|Birch, Hilda", "Alder, Hilda=Alder-Birch, Hilda|Birch, Hilda"),
+        ("Alder, Hilda@1990:2550|Alder Birch, Hilda@2015:2200", "Alder Birch, Hilda|Alder, Hilda"),
+        ("Alder, Hilda#1|Alder Birch, Hilda#2", "Alder Birch, Hilda|Alder, Hilda"),
+        (
+            "Alder, Hilda@2000:2600|Alder,H@2010:2600|Alder Birch,H@2005:2600",
+            "Alder Birch,H|Alder, Hilda=Alder,H",
+        ),
         ("Sultan Khan, Mir|Mir Sultan Khan", "Mir Sultan Khan=Sultan Khan, Mir"),
         ("Bär, Jörg|Baer, Joerg", "Baer, Joerg=Bär, Jörg"),
         ("alder|Alder|alder_77|Alder, Ann", "Alder, Ann|Alder=alder|alder_77"),
@@ -130,6 +146,7 @@ fn spellings_are_grouped_by_ids_names_and_ratings() {
 #[test]
 fn a_query_finds_the_games_that_may_be_those_of_its_player() {
     let strong_and_weak = "Alder, Hilda@2010:2500|Alder, Hans@2010:1900|Alder,H@2011:2480";
+    let married = "Alder, Hilda@2006:2650|Alder Birch,H@2007:2660";
     for (spellings, asked, expected) in [
         (strong_and_weak, "Hilda Alder", "Alder, Hilda|Alder,H"),
         (strong_and_weak, "Hans Alder", "Alder, Hans"),
@@ -151,6 +168,11 @@ fn a_query_finds_the_games_that_may_be_those_of_its_player() {
         ("Alder, Jan|Alder, Janusz", "Jan Alder", "Alder, Jan"),
         ("Alder, Janusz", "Jan Alder", "Alder, Janusz"),
         ("Alder Birch,I|Cedar Birch,I|Birch,I", "Ivan Alder Birch", "Alder Birch,I"),
+        (married, "Hilda Alder", "Alder Birch,H|Alder, Hilda"),
+        (married, "Hilda Alder Birch", "Alder Birch,H|Alder, Hilda"),
+        (married, "Alder Birch", "Alder Birch,H|Alder, Hilda"),
+        (married, "Hans Alder Birch", ""),
+        ("Alder, Hilda@2006:2650|Alder Birch,H@2007:2100", "Hilda Alder", "Alder, Hilda"),
         ("Wang Hao|Wang Hao Yan", "Wang Hao", "Wang Hao"),
         ("Wang Yue@2010:2750|Wang Yan@2010:2700|Wang, Y.|Wang,Y@2010:2000", "Wang Yue", "Wang Yue"),
         ("Alder, Ann|Alder,Ann:Birch,Bo|Alder,A / Engine", "Ann Alder", "Alder, Ann"),

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 
+use indexmap::IndexSet;
 use plyscan_engine::chess::{FoundPerson, FoundSpellings, NameQuery};
 use plyscan_engine::language::{Expr, HeaderTest, PlayerTest, Query, Subtree};
 
@@ -12,9 +13,6 @@ use super::identify::{Identity, MAX_SUGGESTED, candidates, counted_games};
 use crate::Result;
 use crate::corpus::Corpus;
 use crate::scan::people_with_surname;
-
-/// At most this many names are checked, because each takes a pass over the names of the corpus.
-const MAX_CHECKED_NAMES: usize = 32;
 
 impl Corpus {
     /// Returns a message for each `player` in the query that finds several people, or leaves out a
@@ -26,32 +24,23 @@ impl Corpus {
     }
 }
 
-/// The distinct arguments of `player` in some conditions. It holds one more than is checked, at most.
-#[derive(Default)]
-pub struct AskedNames(Vec<NameQuery>);
+/// The distinct arguments of `player` in some conditions.
+#[derive(Debug, Default)]
+pub struct AskedNames(IndexSet<NameQuery>);
 
 impl AskedNames {
     pub fn add(&mut self, tree: Subtree<'_>) {
         tree.visit(&mut |tree| {
             if let Subtree::Condition(Expr::Header(HeaderTest::Player(_, PlayerTest::Person(name)))) = tree
-                && self.0.len() <= MAX_CHECKED_NAMES
                 && !self.0.contains(name)
             {
-                self.0.push(name.clone());
+                self.0.insert(name.clone());
             }
         });
     }
 
     pub fn warnings(&self, corpus: &Corpus) -> Result<Vec<String>> {
-        let mut warnings = Vec::new();
-        for name in self.0.iter().take(MAX_CHECKED_NAMES) {
-            warnings.extend(name_warning(corpus, name)?);
-        }
-        if self.0.len() > MAX_CHECKED_NAMES {
-            warnings
-                .push(format!("only the first {MAX_CHECKED_NAMES} players were checked for similar names"));
-        }
-        Ok(warnings)
+        self.0.iter().filter_map(|name| name_warning(corpus, name).transpose()).collect()
     }
 }
 

@@ -122,9 +122,10 @@ fn build(corpus: &Corpus, options: &DossierOptions, extent: Extent) -> Result<Do
         games: stats.notable.games(corpus)?,
     };
     report.add_names(&names?)?;
-    report
-        .summary
-        .extend(options.filter.as_ref().map(|query| format!("Only games that match {}", query.text())));
+    if let Some(query) = &options.filter {
+        report.summary.push(format!("Only games that match {}", query.text()));
+        report.summary.extend(corpus.name_warnings(query)?);
+    }
     report.add_results(&subject, &stats)?;
     report.add_repertoire(&subject, &repertoires?)?;
     report.add_theory(&subject, &novelties)?;

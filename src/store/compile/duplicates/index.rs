@@ -148,10 +148,11 @@ impl DuplicateIndex {
 /// Hashes the moves with each pair of surnames that the players may have.
 fn surname_keys(moves: u64, names: &ByColor<PlayerName>) -> Vec<u64> {
     let surnames = names.as_ref().map(|name| {
-        let mut surnames: Vec<&str> = name.possible_surnames().collect();
+        let mut surnames: Vec<String> =
+            name.possible_surnames().flat_map(|surname| surname.forms().map(str::to_owned)).collect();
         surnames.sort_unstable();
         surnames.dedup();
-        if surnames.is_empty() { vec![""] } else { surnames }
+        if surnames.is_empty() { vec![String::new()] } else { surnames }
     });
     let pairs =
         surnames.white.iter().flat_map(|white| surnames.black.iter().map(move |black| (white, black)));
