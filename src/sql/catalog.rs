@@ -41,7 +41,8 @@ impl Catalog {
 
     /// Returns the warnings about the players that have been noted since the last call.
     pub fn take_name_warnings(&self) -> Result<Vec<String>> {
-        self.take_names().warnings(&self.corpus)
+        let names = self.take_names();
+        Ok([names.warnings(&self.corpus)?, names.warnings_of_absent(&self.corpus)?].concat())
     }
 }
 

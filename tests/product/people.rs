@@ -165,6 +165,12 @@ fn a_merge_hides_no_games_from_the_right_name_and_takes_none_from_a_namesake() {
     }
     sandbox.both(&["report", "c", "--moves", "1. c4", "--where", bobby, "-o", "bobby.html"]);
     assert!(sandbox.read("bobby.html").contains("Birch, Robert"));
+    if cfg!(feature = "sql") {
+        let said = sandbox
+            .both(&["sql", "c", "SELECT sum(matches(score, 'player(\"Bobby Burch\")')::int) FROM games"])
+            .1;
+        assert!(said.contains("\"Bobby Burch\" finds no player"), "{said}");
+    }
     let undecided = corpus_of(&[("White=Cedar, Tom;Black=Cedar,T USA", "1. e4 *")]);
     let said = undecided.both(&["search", "c", "player('Tom Cedar')", "--count"]).1;
     assert!(said.contains("may be somebody else's: \"Cedar,T USA\" (1 game)"), "{said}");

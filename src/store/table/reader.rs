@@ -50,6 +50,9 @@ impl<R: Read> TableReader<R> {
                 row.defect = Some(RowDefect::StrayQuote);
                 return Ok(Some(row));
             }
+            if row.defect.is_none() && row.has_ditto_marks(self.rows.delimiter, self.names.len()) {
+                row.defect = Some(RowDefect::DittoMarks);
+            }
             let width = row.cells.width();
             if row.defect.is_none() && row.cells.len() < self.names.len() {
                 if !row.has_line_end && !self.has_short_rows {

@@ -144,6 +144,8 @@ pub enum RowDefect {
              or remove it, or, if the cell is meant to have those lines, put a space after each comma in it"
     )]
     StrayQuote,
+    #[error("two ditto marks read as the quotes of one cell; write out the values that they stand for")]
+    DittoMarks,
     #[error("the file is cut off inside this row")]
     CutOff,
     #[error("the row has {cells} cells, and the heading {heading}")]

@@ -39,6 +39,11 @@ impl TableRow {
         if !cell.contains(&b'\n') || serde_json::from_slice::<IgnoredAny>(cell).is_ok() {
             return false;
         }
+        let unbracketed = without_bracketed_text(cell);
+        // Only the closing bracket is left of a cell that is one list.
+        if unbracketed.trim_ascii() == b"]" {
+            return false;
+        }
         if lies_between_ditto_marks(cell, delimiters.byte) {
             return true;
         }
@@ -52,12 +57,42 @@ impl TableRow {
         };
         // The rows of a table may lack their empty last cells, as this one may.
         let cells = within + following;
-        if cells > 1 && (cells == width || cells == self.cells.len()) {
+        let last_line = lines(cell).next_back().unwrap_or(b"");
+        if cells > 1
+            && (cells == width || cells == self.cells.len())
+            && self.words_for_numbers(last_line, column, delimiters.byte) < 2
+        {
             return true;
         }
-        // That line may also be a shorter row, if it has a delimiter at all. Then a whole row must show it.
-        let unbracketed = without_bracketed_text(cell);
-        within > 1 && lines(&unbracketed).skip(1).any(|line| delimiters.count_cells(line) == width)
+        // That line may also be a shorter row, or no row at all. Then the whole rows above it must show it.
+        let is_row = |line: &&[u8]| {
+            delimiters.count_cells(line) == width && self.words_for_numbers(line, column, delimiters.byte) < 2
+        };
+        let rows: Vec<&[u8]> = lines(&unbracketed).skip(1).filter(is_row).take(2).collect();
+        match rows[..] {
+            [] => false,
+            [row] => {
+                within > 1 || (has_digit(row) && self.words_for_numbers(row, column, delimiters.byte) == 0)
+            }
+            _ => true,
+        }
+    }
+
+    /// Counts the columns before `end` in which this row has a digit, but a line has a word without one.
+    fn words_for_numbers(&self, line: &[u8], end: usize, delimiter: u8) -> usize {
+        let is_word = |cell: &[u8]| cell.iter().any(u8::is_ascii_alphabetic) && !has_digit(cell);
+        let cells = line.split(|&byte| byte == delimiter).take(end).enumerate();
+        cells.filter(|&(column, cell)| has_digit(self.cells.untrimmed(column)) && is_word(cell)).count()
+    }
+
+    /// Returns whether two ditto marks in this row have made one cell of several, and so left the row too short.
+    pub(super) fn has_ditto_marks(&self, delimiter: u8, width: usize) -> bool {
+        let is_joined = |cell: &[u8]| {
+            cell.iter().filter(|&&byte| byte != b' ').eq([&delimiter])
+                || lies_between_ditto_marks(cell, delimiter)
+        };
+        self.cells.len() < width
+            && (0..self.cells.len()).any(|column| is_joined(self.cells.untrimmed(column)))
     }
 }
 
@@ -83,6 +118,10 @@ impl Delimiters {
         let is_delimiter = |&at: &usize| self.may_have_space || line.get(at + 1) != Some(&b' ');
         1 + memchr::memchr_iter(self.byte, line).filter(is_delimiter).count()
     }
+}
+
+fn has_digit(text: &[u8]) -> bool {
+    text.iter().any(u8::is_ascii_digit)
 }
 
 fn lines(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {

@@ -180,11 +180,31 @@ fn text_after_a_quote_and_a_note_of_several_lines_are_no_stray_quote() {
 fn delimiters_within_pgn_json_or_a_note_are_no_stray_quote() {
     for note in [
         "[Event x]\n[Site a,b,c]\n1. e4 {[%csl Ga1,Gb2,Gc3]}\n{see\nTal,M-Keres,P\n} *",
+        "['e4','e5',\n'Nf3','Nc6','Bb5']",
         "Compare:\nTal,M - Keres,P\nand others",
         "{\"a\":\":-]}\",\"b\":[\n1,2,3\n]}",
     ] {
         let text = format!("who,elo,note\nAnn,1,\"{}\"\n", note.replace('"', "\"\""));
         assert_eq!(columns(&[&text])[2], format!("note Utf8: {note}"));
+    }
+}
+
+#[test]
+fn a_line_with_words_where_the_row_has_numbers_is_no_row() {
+    let text = "elo,games,note\n1500,7,\"Themes:\nfork,pin,mate\"\n";
+    assert_eq!(columns(&[text])[2], "note Utf8: Themes:\nfork,pin,mate");
+}
+
+#[test]
+fn whole_rows_within_a_cell_and_ditto_marks_in_one_row_are_refused() {
+    for (rows, cause) in [
+        ("Ann,1,\"good\nBo,2,ok\nCy, 3, time 3'+2\"\n", "not closed"),
+        ("Ann,1,\"good\nBo,2,ok\nand a fine game\"\n", "not closed"),
+        ("Ann,1,x\n\",\",y\n", "ditto marks"),
+        ("Ann,1,x\n\",2,\"\n", "ditto marks"),
+    ] {
+        let error = read_files(&[&format!("who,elo,note\n{rows}")]).unwrap_err().to_string();
+        assert!(error.contains(cause), "{rows}: {error}");
     }
 }
 

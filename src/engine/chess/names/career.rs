@@ -100,6 +100,17 @@ impl Career {
         self.rated_years.iter().filter(is_shared).count()
     }
 
+    pub fn first_year(&self) -> Option<u32> {
+        self.years.as_ref().map(|years| *years.start())
+    }
+
+    /// Returns the years from the end of one career to the start of the other. That is 0 if they overlap, or if one has no
+    /// dates.
+    pub fn years_between(&self, other: &Career) -> u32 {
+        let (Some(own), Some(others)) = (&self.years, &other.years) else { return 0 };
+        own.start().max(others.start()).saturating_sub(*own.end().min(others.end()))
+    }
+
     /// Returns whether `other` has a rated game in a year that lies after this career's first year and before its last.
     pub fn is_interrupted_by(&self, other: &Career) -> bool {
         self.years.as_ref().is_some_and(|years| {
@@ -109,9 +120,7 @@ impl Career {
 
     /// Compares the ratings in the years in which the two careers meet, or come nearest to each other.
     pub fn continuity_with(&self, other: &Career) -> Continuity {
-        if let (Some(own), Some(others)) = (&self.years, &other.years)
-            && own.start().max(others.start()).saturating_sub(*own.end().min(others.end())) > LONGEST_BREAK
-        {
+        if self.years_between(other) > LONGEST_BREAK {
             return Continuity::Apart;
         }
         let years_apart = |[a, b]: &[RatedYear; 2]| a.year.abs_diff(b.year);

@@ -271,6 +271,27 @@ fn rough_sound(ascii: &str) -> String {
 }
 
 impl PlayerName {
+    /// Returns whether two copies of one game could have these names for one player. Beside the names of [one
+    /// person](Self::may_be_same_person), that allows a surname alone, a further surname, another transliteration of the first name, and other
+    /// punctuation.
+    pub fn agrees_with(&self, other: &PlayerName) -> bool {
+        let is_surname_of = |lone: &PlayerName, whole: &PlayerName| {
+            let surname = NameWord::joined(&lone.words);
+            !whole.is_one_word() && whole.splits.iter().any(|split| split.surname.equals(&surname))
+        };
+        let has_first_name_of = |shorter: &PlayerName, longer: &PlayerName| {
+            let likeness = shorter.first_name_likeness(longer);
+            longer.adds_surname_to(shorter)
+                || matches!(likeness, Some(WordLikeness::Same | WordLikeness::SoundsAlike))
+        };
+        self.may_be_same_person(other)
+            || (self.words.is_empty() && other.words.is_empty())
+            || is_surname_of(self, other)
+            || is_surname_of(other, self)
+            || has_first_name_of(self, other)
+            || has_first_name_of(other, self)
+    }
+
     /// Returns whether the names differ only as `Garry Kasparov` and `Gary Kasparov` do.
     pub fn is_transliteration_of(&self, other: &PlayerName) -> bool {
         let respelled = Resemblance { surname: WordLikeness::Same, first_name: WordLikeness::SoundsAlike };

@@ -9,6 +9,7 @@
 //! grouping kept apart, and [`Renames`] records the changes that a user has asked for.
 
 mod career;
+mod changed_name;
 mod found;
 mod likeness;
 mod name_query;
@@ -17,7 +18,6 @@ mod people;
 mod person;
 mod player_name;
 mod renames;
-mod second_surname;
 #[cfg(test)]
 mod tests;
 

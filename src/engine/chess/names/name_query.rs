@@ -40,7 +40,11 @@ impl NameQuery {
 
     fn with_name(text: &str, name: PlayerName) -> NameQuery {
         let surname_words = name.splits.iter().flat_map(|split| &split.surname_words);
-        let mut skeletons: Vec<String> = surname_words.map(|word| skeleton(word.plain())).collect();
+        // A collection may have taken the first name for the surname.
+        let first_names =
+            name.splits.iter().filter(|split| !split.is_abbreviated).filter_map(|split| split.given.first());
+        let mut skeletons: Vec<String> =
+            surname_words.chain(first_names).map(|word| skeleton(word.plain())).collect();
         skeletons.sort_unstable();
         skeletons.dedup();
         let letter_sets = skeletons.iter().map(|skeleton| letter_set(skeleton)).collect();
@@ -81,7 +85,7 @@ impl NameQuery {
 
     /// Returns whether the query finds a name that has two surnames, without naming the first.
     pub fn finds_by_second_surname(&self, name: &PlayerName) -> bool {
-        let is_unnamed = |first: NameWord| !self.name.possible_surnames().any(|asked| asked.equals(&first));
+        let is_unnamed = |first: NameWord| !self.name.words.iter().any(|asked| asked.equals(&first));
         name.kind == NameKind::SurnameFirst
             && name.splits.iter().filter_map(NameSplit::first_of_two_surnames).any(is_unnamed)
             && self.finds(name)
@@ -108,7 +112,11 @@ impl NameQuery {
         let shares_surname = |asked: &NameSplit, written: &NameSplit| {
             let first_surname =
                 |split: &NameSplit| split.first_of_two_surnames().unwrap_or_else(|| split.surname.clone());
-            written.has_in_surname(asked) || first_surname(asked).equals(&first_surname(written))
+            let is_first_name = asked.given.first().is_some_and(|first| first.equals(&written.surname));
+            written.has_in_surname(asked)
+                || (is_first_name && !asked.is_abbreviated)
+                || asked.is_exchanged_form_of(written)
+                || first_surname(asked).equals(&first_surname(written))
         };
         self.finds(&name) || (!name.is_one_word() && self.name.any_splits(&name, shares_surname))
     }

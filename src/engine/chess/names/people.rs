@@ -2,8 +2,8 @@
 //!
 //! Spellings with one FIDE id are one person, and those with different ids never are. A shorter name
 //! joins the one person whose name it may stand for. Where it may stand for several, their ratings
-//! decide; and if those do not, it stays by itself as an *undecided* person. Last, a person is joined
-//! with one who has a second surname, if their careers show that they are one.
+//! decide; and if those do not, it stays by itself as an *undecided* person. Last, the two forms of a name
+//! that has been changed are joined, if their careers show that they are one.
 
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
@@ -12,14 +12,16 @@ use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
 use super::Continuity;
+use super::changed_name::changed_names;
 use super::likeness::sound;
 use super::person::{Person, PlayerSpelling, clear_favourite};
 use super::player_name::{NameKind, NameSplit, PlayerName};
-use super::second_surname::pairs_by_second_surname;
 
 /// People are indexed by their surname and up to this many letters of their first name.
 const INDEXED_LETTERS: usize = 3;
 
+/// A short name that no rating confirms joins nobody who first played more years than this after its last game.
+const MOST_YEARS_BEFORE_DEBUT: u32 = 20;
 /// A short East Asian name that is in use beside a longer one for this many years is a whole name of its own.
 const YEARS_SIDE_BY_SIDE: usize = 3;
 
@@ -68,13 +70,13 @@ impl People {
                 }
             }
         }
-        grouped.join_second_surnames();
+        grouped.join_changed_names();
         grouped
     }
 
-    /// Merges the people who appear both with and without a second surname, and renumbers everyone.
-    fn join_second_surnames(&mut self) {
-        let pairs = pairs_by_second_surname(&self.people);
+    /// Merges the two forms of each name that has been changed, and renumbers everyone.
+    fn join_changed_names(&mut self) {
+        let pairs = changed_names(&self.people);
         let mut is_merged = vec![false; self.people.len()];
         for pair in &pairs {
             let shorter = self.people[pair.shorter].clone();
@@ -163,12 +165,18 @@ impl People {
         // An abbreviation goes where the same abbreviation with other punctuation has gone.
         let same_name: Vec<usize> =
             candidates.iter().copied().filter(|&index| self.people[index].has_name(name)).collect();
+        let is_contemporary = |index: usize| {
+            let (career, short) = (&self.people[index].career, &newcomer.career);
+            career.first_year() <= short.first_year()
+                || career.years_between(short) <= MOST_YEARS_BEFORE_DEBUT
+        };
         match (&same_name[..], &candidates[..]) {
             (&[person], _) => Decision::Join { person, is_assumed: true },
             // A federation shows that the name has a namesake, so only ratings can tell whose it is.
             _ if name.has_federation() => Decision::StayApart { may_be: candidates },
             (_, &[person])
-                if name.is_abbreviated() || has_same_first_name(name, self.people[person].name()) =>
+                if is_contemporary(person)
+                    && (name.is_abbreviated() || has_same_first_name(name, self.people[person].name())) =>
             {
                 Decision::Join { person, is_assumed: true }
             }

@@ -3,6 +3,8 @@
 //! Only a comma says for certain where the surname ends. A name without one is split in every
 //! possible way, and two names agree if any of their splits do.
 
+use std::borrow::Cow;
+
 use super::name_word::{NameWord, in_latin_letters};
 
 /// A name without a comma is not split if it has more words than this, so that comparing two names stays quick.
@@ -117,10 +119,12 @@ impl PlayerName {
         self.words.iter().map(|word| word.plain().len()).sum()
     }
 
-    /// Returns each word that may be the first surname. Two names that [agree](Self::agrees_with) share a form of one.
+    /// Returns each word that may be a surname. Two names that [agree](Self::agrees_with) share a form of one.
     pub fn possible_surnames(&self) -> impl Iterator<Item = NameWord> {
-        let of_split = |split: &NameSplit| [Some(split.surname.clone()), split.first_of_two_surnames()];
-        self.splits.iter().flat_map(of_split).flatten()
+        self.splits.iter().flat_map(|split| {
+            let words = split.surname_words.iter().filter(|word| !is_particle(word));
+            words.chain([&split.surname]).cloned()
+        })
     }
 
     /// Returns whether this name is `shorter` with a second surname, as `Alder Birch,A` is `Alder, Ann`.
@@ -168,21 +172,6 @@ impl PlayerName {
     /// Returns whether both names end in the code of a federation, and the codes differ.
     pub(super) fn has_other_federation(&self, other: &PlayerName) -> bool {
         self.federation.zip(other.federation).is_some_and(|(own, others)| own != others)
-    }
-
-    /// Returns whether two copies of one game could have these names for one player. Beside the names of [one
-    /// person](Self::may_be_same_person), that allows a surname alone, a second surname, and other punctuation.
-    pub fn agrees_with(&self, other: &PlayerName) -> bool {
-        let is_surname_of = |lone: &PlayerName, whole: &PlayerName| {
-            let surname = NameWord::joined(&lone.words);
-            !whole.is_one_word() && whole.splits.iter().any(|split| split.surname.equals(&surname))
-        };
-        self.may_be_same_person(other)
-            || (self.words.is_empty() && other.words.is_empty())
-            || is_surname_of(self, other)
-            || is_surname_of(other, self)
-            || self.adds_surname_to(other)
-            || other.adds_surname_to(self)
     }
 
     /// Returns whether both names have a comma, and the same surname before it.
@@ -267,6 +256,17 @@ impl NameSplit {
             && self.has_given_names_of(shorter)
     }
 
+    /// Returns whether this split has the first name of `other` as its surname, and the start of its surname as its first
+    /// name.
+    pub fn is_exchanged_form_of(&self, other: &NameSplit) -> bool {
+        let (Some(own_first), Some(others_first)) = (self.given.first(), other.given.first()) else {
+            return false;
+        };
+        !other.is_abbreviated
+            && self.surname.equals(others_first)
+            && own_first.rest_of(&other.surname).is_some()
+    }
+
     /// Returns whether the surname of `part` is this surname or consecutive words of it, as `Vachier` is of `Vachier
     /// Lagrave`.
     pub fn has_in_surname(&self, part: &NameSplit) -> bool {
@@ -331,20 +331,38 @@ fn split_federation(text: &str) -> (&str, Option<[u8; 3]>) {
     (text, None)
 }
 
+/// Takes `Sr` or `Jr` out of a name of two other words or more. It may follow the surname or the given names.
+fn split_generation(text: &str) -> (Cow<'_, str>, &'static str) {
+    for generation in ["Sr", "Jr"] {
+        for (start, _) in text.match_indices(generation) {
+            let (before, after) = (&text[..start], text[start + generation.len()..].trim_start_matches('.'));
+            if before.ends_with([' ', ',']) && (after.trim().is_empty() || after.starts_with(',')) {
+                let name = format!("{}{after}", before.trim_end_matches([' ', ',']));
+                if NameWord::split(&name).len() >= 2 {
+                    return (name.into(), generation);
+                }
+            }
+        }
+    }
+    (text.into(), "")
+}
+
 /// Splits the name of one player.
 fn split_name(text: &str) -> (NameKind, Vec<NameSplit>) {
     // What stands in brackets, such as a country, is no part of the surname.
     let (name, remark) =
         text.split_at(text.find(['(', '[']).filter(|&start| start > 0).unwrap_or(text.len()));
+    let (name, generation) = split_generation(name);
     let (kind, mut splits) = match name.split_once([',', '，']) {
         Some((surname, given)) => (NameKind::SurnameFirst, split_at_comma(surname, given)),
-        None => split_without_comma(name),
+        None => split_without_comma(&name),
     };
     splits.retain(|split| !split.surname_words.is_empty());
-    if remark.is_empty() {
+    if remark.is_empty() && generation.is_empty() {
         return (kind, splits);
     }
-    let remark: Vec<NameWord> = NameWord::split(remark).into_iter().take(MOST_SPLIT_WORDS).collect();
+    let remark: Vec<NameWord> =
+        NameWord::split(&format!("{generation} {remark}")).into_iter().take(MOST_SPLIT_WORDS).collect();
     splits.iter_mut().for_each(|split| split.given.extend_from_slice(&remark));
     (if matches!(kind, NameKind::OneWord(_)) { NameKind::Unordered } else { kind }, splits)
 }

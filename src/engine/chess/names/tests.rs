@@ -112,6 +112,12 @@ fn spellings_are_grouped_by_ids_names_and_ratings() {
         ("Alder,H@2006:2650|Alder Birch,H@2007:2660", "Alder Birch,H=Alder,H"),
         ("Alder,H@2006:2650|Alder Birch,H@2007:2350", "Alder Birch,H|Alder,H"),
         ("Alder,Hi@2010:2300|Alder Birch,H@2007:2300", "Alder Birch,H|Alder,Hi"),
+        ("Hilda,A@2022:2500|Alder,Hilda@2023:2490", "Alder,Hilda=Hilda,A"),
+        ("Hilda,A@2022:2200|Alder,Hilda@2023:2490", "Alder,Hilda|Hilda,A"),
+        ("Alder,Hi@1962:|Alder, Hilda@1990:2400", "Alder, Hilda|Alder,Hi"),
+        ("Alder, Hilda@1992:|Alder,Hi@2020:2400", "Alder, Hilda=Alder,Hi"),
+        ("Alder Birch, Hilda@1966:|Alder, Hilda@1980:2300", "Alder Birch, Hilda|Alder, Hilda"),
+        ("Alder, Hans Sr|Alder Jr., Hans|Hans Alder Jr", "Alder Jr., Hans=Hans Alder Jr|Alder, Hans Sr"),
         ("Alder,H|Alder Birch,H", "Alder Birch,H|Alder,H"),
         (
             "Alder,H@2006:2650|Alder Birch,H@2007:2660|Alder Cedar,H@2007:2640",
@@ -168,6 +174,8 @@ fn a_query_finds_the_games_that_may_be_those_of_its_player() {
         ("Alder, Jan|Alder, Janusz", "Jan Alder", "Alder, Jan"),
         ("Alder, Janusz", "Jan Alder", "Alder, Janusz"),
         ("Alder Birch,I|Cedar Birch,I|Birch,I", "Ivan Alder Birch", "Alder Birch,I"),
+        ("Alder, Hans Sr|Alder, Hans Jr|Hans,Al", "Hans Alder Sr", "Alder, Hans Sr"),
+        ("Hilda,A@2022:2500|Alder,Hilda@2023:2490", "Alder, Hilda", "Alder,Hilda|Hilda,A"),
         (married, "Hilda Alder", "Alder Birch,H|Alder, Hilda"),
         (married, "Hilda Alder Birch", "Alder Birch,H|Alder, Hilda"),
         (married, "Alder Birch", "Alder Birch,H|Alder, Hilda"),
@@ -202,7 +210,25 @@ fn a_syllable_that_is_in_use_beside_a_longer_name_is_a_name_of_its_own() {
     assert_eq!(count_people(["Xu,Yi", "Xu,Yinglun"], 1), 1);
     assert_eq!(count_people(["Xu,Y", "Xu,Yinglun"], 5), 1);
     assert_eq!(count_people(["Alder,Hi", "Alder, Hilda"], 5), 1);
-    assert!(!PlayerName::read("Wang Hao").agrees_with(&PlayerName::read("Wang Hao Yan")));
+}
+
+#[test]
+fn two_copies_of_a_game_may_differ_in_a_further_surname() {
+    for (a, b, agree) in [
+        ("Alder,H", "Alder Birch, Hilda", true),
+        ("Birch, Hilda", "Alder-Birch, Hilda", true),
+        ("Alder, Gary", "Alder Birch, Garry", true),
+        ("Alder Birch, Hilda", "Alder Cedar, Hilda", false),
+        ("Alder, Daniel", "Alder Birch, Daniela", false),
+        ("Wang Hao", "Wang Hao Yan", false),
+    ] {
+        let (name_a, name_b) = (PlayerName::read(a), PlayerName::read(b));
+        assert_eq!([name_a.agrees_with(&name_b), name_b.agrees_with(&name_a)], [agree; 2], "{a} and {b}");
+        assert!(
+            !agree
+                || name_a.possible_surnames().any(|own| name_b.possible_surnames().any(|other| own == other))
+        );
+    }
 }
 
 #[test]

@@ -12,7 +12,7 @@ use plyscan_engine::language::{Expr, HeaderTest, PlayerTest, Query, Subtree};
 use super::identify::{Identity, MAX_SUGGESTED, candidates, counted_games};
 use crate::Result;
 use crate::corpus::Corpus;
-use crate::scan::people_with_surname;
+use crate::scan::{found_spellings, people_with_surname};
 
 impl Corpus {
     /// Returns a message for each `player` in the query that finds several people, or leaves out a
@@ -41,6 +41,20 @@ impl AskedNames {
 
     pub fn warnings(&self, corpus: &Corpus) -> Result<Vec<String>> {
         self.0.iter().filter_map(|name| name_warning(corpus, name).transpose()).collect()
+    }
+
+    /// Returns a message for each name that finds nobody. A search needs none, as it says why it is empty.
+    pub fn warnings_of_absent(&self, corpus: &Corpus) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        for name in &self.0 {
+            if *found_spellings(corpus, name)? == FoundSpellings::default() {
+                warnings.push(format!(
+                    "{:?} finds no player; `plyscan players` gives the nearest names",
+                    name.text()
+                ));
+            }
+        }
+        Ok(warnings)
     }
 }
 
