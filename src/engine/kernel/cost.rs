@@ -68,6 +68,8 @@ pub const LONG_INSTRUCTION: Cycles = Cycles::new(1.2);
 pub const SLIDE: Cycles = Cycles::new(6.4);
 /// The cost of two slides and the steps of all other pieces.
 pub const ATTACKS: Cycles = Cycles::new(16.0);
+/// The share of the cost of a slide or of attacks that is left if they start from a single square.
+pub const OF_ONE_PIECE: f32 = 0.6;
 /// The cost of reducing registers to one bit for each position.
 pub const TEST: Cycles = Cycles::new(0.8);
 /// The cost of ruling out a mate in one.

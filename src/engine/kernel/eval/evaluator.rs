@@ -185,7 +185,7 @@ impl<'p> Evaluator<'p> {
             match load.source {
                 LoadSource::Holds(node) => drop(self.holds(node, reached(batch), batch)),
                 LoadSource::Series(id) => self.compute_series(id, reached(batch), batch),
-                LoadSource::Plane(_) | LoadSource::Moved(_) | LoadSource::Reach | LoadSource::Variable(_) => {
+                LoadSource::Plane(_) | LoadSource::Moved(_) | LoadSource::Reach | LoadSource::MaterialGain(_) | LoadSource::Variable(_) => {
                 }
             }
         }

@@ -50,8 +50,8 @@ pub struct LoadSources<'a> {
 
 impl LoadSources<'_> {
     #[inline(always)]
-    pub fn load(&self, Load { source, offset }: Load, slots: LaneSlots<'_>, out: &mut BlockColumn) {
-        match source {
+    pub fn load(&self, &Load { ref source, offset }: &Load, slots: LaneSlots<'_>, out: &mut BlockColumn) {
+        match *source {
             LoadSource::Plane(plane) => fill(out, slots, offset, self.planes.values()[plane], |value| value),
             LoadSource::Series(id) => fill(out, slots, offset, &self.series[id].values, |value| value),
             LoadSource::Variable(variable) => {
@@ -72,6 +72,14 @@ impl LoadSources<'_> {
                 self.last_moves,
                 #[inline(always)]
                 |word| word.reach().0,
+            ),
+            LoadSource::MaterialGain(ref gain) => fill(
+                out,
+                slots,
+                offset,
+                self.last_moves,
+                #[inline(always)]
+                |word| gain.of_move(word) as u64,
             ),
             LoadSource::Holds(node) => {
                 let words = self.nodes[node].as_ref().map_or(&[][..], |answers| answers.holds.words());

@@ -10,6 +10,7 @@ use shakmaty::Color;
 
 use crate::chess::{MoveSquares, Planes};
 use crate::kernel::cost::{self, Cycles};
+use crate::kernel::ops::material_gain::MaterialGain;
 use crate::language::{Comparison, Lines, Step, Variable};
 
 /// An index into a program's nodes.
@@ -64,6 +65,13 @@ impl Product {
     }
 }
 
+/// The number of squares that a set can have. The attacks from a single square take fewer operations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Population {
+    AtMostOne,
+    Any,
+}
+
 /// An operation that computes one register from lower ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Instruction {
@@ -72,13 +80,13 @@ pub enum Instruction {
     And(Product),
     Step(Step, Register),
     /// The squares that the sliders in the first register attack. The second has the squares that they can pass.
-    Slide(Lines, [Register; 2]),
+    Slide(Lines, Population, [Register; 2]),
     /// The squares that all pieces of a side attack. The operands are the four planes and the squares that sliders can
     /// pass.
     Attacks(Color, [Register; 5]),
     /// The squares that the pieces on the squares of the last register attack. The other operands are the four planes
     /// and the squares that sliders can pass.
-    AttacksFrom([Register; 6]),
+    AttacksFrom(Population, [Register; 6]),
     /// The number in the first register, plus the weight times the size of the set in the second.
     AddCount([Register; 2], i64),
     /// The number in the first register, plus the weight times the number in the second.
@@ -106,8 +114,8 @@ impl Instruction {
             | Instruction::Compare(operand, _)
             | Instruction::Member(operand, _) => std::slice::from_ref(operand),
             Instruction::Attacks(_, operands) => operands,
-            Instruction::AttacksFrom(operands) => operands,
-            Instruction::Slide(_, operands)
+            Instruction::AttacksFrom(_, operands) => operands,
+            Instruction::Slide(_, _, operands)
             | Instruction::AddCount(operands, _)
             | Instruction::Add(operands, _)
             | Instruction::Multiply(operands)
@@ -128,12 +136,14 @@ impl Instruction {
             | Instruction::AddCount(..)
             | Instruction::Add(..)
             | Instruction::Multiply(_)
-            | Instruction::Load(Load { source: LoadSource::Moved(_) | LoadSource::Reach, .. }) => {
+            | Instruction::Load(Load { source: LoadSource::Moved(_) | LoadSource::Reach | LoadSource::MaterialGain(_), .. }) => {
                 cost::LONG_INSTRUCTION
             }
             Instruction::Load(_) => cost::LOAD,
+            Instruction::Slide(_, Population::AtMostOne, _) => cost::SLIDE * cost::OF_ONE_PIECE,
+            Instruction::AttacksFrom(Population::AtMostOne, _) => cost::ATTACKS * cost::OF_ONE_PIECE,
             Instruction::Slide(..) => cost::SLIDE,
-            Instruction::Attacks(..) | Instruction::AttacksFrom(_) => cost::ATTACKS,
+            Instruction::Attacks(..) | Instruction::AttacksFrom(..) => cost::ATTACKS,
         }
     }
 }
@@ -143,6 +153,8 @@ impl Instruction {
 pub enum Test {
     /// The intersection is not empty.
     Any(Product),
+    /// The number of squares in the intersection passes the comparison.
+    Count(Product, Comparison),
     Compare(Register, Comparison),
     /// The board equals `planes` on all of `squares`.
     Pattern {
@@ -156,7 +168,7 @@ pub enum Test {
 impl Test {
     pub fn operands(&self) -> &[Register] {
         match self {
-            Test::Any(product) => product.registers(),
+            Test::Any(product) | Test::Count(product, _) => product.registers(),
             Test::Compare(operand, _) => std::slice::from_ref(operand),
             Test::Pattern { .. } | Test::MayMate(_) => &[0, 1, 2, 3],
         }
@@ -176,6 +188,8 @@ pub enum LoadSource {
     Moved(MoveSquares),
     /// The squares that the piece which has just moved would attack on an empty board.
     Reach,
+    /// What the move that led to the position has added to a count of material.
+    MaterialGain(MaterialGain),
     /// The full set where the node holds, and the empty set elsewhere.
     Holds(NodeId),
     Series(SeriesId),
@@ -232,7 +246,7 @@ impl Calculation {
     }
 
     pub fn reads_moves(&self) -> bool {
-        self.loads.iter().any(|load| matches!(load.source, LoadSource::Moved(_) | LoadSource::Reach))
+        self.loads.iter().any(|load| matches!(load.source, LoadSource::Moved(_) | LoadSource::Reach | LoadSource::MaterialGain(_)))
     }
 }
 

@@ -237,7 +237,7 @@ impl Program {
 
     fn calculation_cost(&self, calculation: &Calculation, series_costs: &mut [Option<Cycles>]) -> Cycles {
         let loaded = calculation.loads.iter().map(|load| match load.source {
-            LoadSource::Plane(_) | LoadSource::Moved(_) | LoadSource::Reach | LoadSource::Variable(_) => {
+            LoadSource::Plane(_) | LoadSource::Moved(_) | LoadSource::Reach | LoadSource::MaterialGain(_) | LoadSource::Variable(_) => {
                 Cycles::ZERO
             }
             LoadSource::Holds(node) => self.costs[node],

@@ -5,7 +5,7 @@
 
 use super::Lowering;
 use crate::chess::{MoveSquares, PieceSet};
-use crate::kernel::ir::instruction::{Instruction, LoadSource, NodeId, Operand, Product, Test};
+use crate::kernel::ir::instruction::{LoadSource, NodeId, Operand, Product, Test};
 use crate::language::{BoardTest, Comparison, Expr, ImpliedMove, MoveFilter, Op, OtherPly, Set};
 
 /// A move that is implied by a line is tested in advance if at most this share of all moves is expected to fit it.
@@ -21,11 +21,7 @@ impl Lowering<'_> {
             BoardTest::Any(set) => Test::Any(Product::new(self.within_reach(set)?)),
             BoardTest::Compare(tally, comparison) if let [(1, set)] = &tally[..] => {
                 let least = Some(*comparison.hull().start()).filter(|&least| least > 0)?;
-                let factors = self.within_reach(set)?;
-                let (zero, set) = (self.emit(Instruction::Constant(0)), self.assembler.and(factors));
-                let set = self.assembler.plain(set);
-                let size = self.emit(Instruction::AddCount([zero.register, set], 1));
-                Test::Compare(size.register, Comparison::new(Op::AtLeast, least))
+                Test::Count(Product::new(self.within_reach(set)?), Comparison::new(Op::AtLeast, least))
             }
             _ => return None,
         };
@@ -41,8 +37,7 @@ impl Lowering<'_> {
         if !set.factors().iter().any(is_of_mover) || !set.factors().iter().any(|factor| is_cheap(&factor)) {
             return None;
         }
-        let mut factors: Vec<Operand> =
-            set.factors().iter().filter(is_cheap).map(|factor| self.set(factor)).collect();
+        let mut factors = self.factors(&Set::and(set.factors().iter().filter(is_cheap).cloned()));
         factors.push(self.load(LoadSource::Reach));
         Some(self.assembler.narrowed(factors))
     }

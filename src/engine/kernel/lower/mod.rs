@@ -7,6 +7,7 @@
 pub mod analyze;
 pub mod assembler;
 mod guards;
+mod material_change;
 pub mod numbers;
 pub mod sets;
 
@@ -334,7 +335,10 @@ impl Lowering<'_> {
             BoardTest::Legal(question) => return self.legal(*question),
             BoardTest::Any(set) => return self.has_square(set),
             BoardTest::Pattern(planes, extent) => self.pattern(*planes, *extent),
-            BoardTest::Compare(tally, comparison) => Test::Compare(self.tally(tally), *comparison),
+            BoardTest::Compare(tally, comparison) if let [(1, set)] = &tally[..] => {
+Test::Count(Product::new(self.factors(set)), *comparison)
+}
+BoardTest::Compare(tally, comparison) => Test::Compare(self.tally(tally), *comparison),
         };
         self.test(test)
     }

@@ -35,6 +35,11 @@ impl Lowering<'_> {
 
     /// Returns the register of the number, and adds to `known` the masks that must all be full for it to have a value.
     fn number(&mut self, number: &Number, known: &mut Vec<Operand>) -> Register {
+        if self.follows_games
+            && let Some(change) = self.material_change(number, known)
+        {
+            return change;
+        }
         let mut sum = self.emit(Instruction::Constant(number.constant as u64)).register;
         for (weight, quantity) in &number.terms {
             let instruction = match quantity {

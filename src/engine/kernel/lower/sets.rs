@@ -8,8 +8,8 @@
 use shakmaty::Color;
 
 use super::Lowering;
-use crate::chess::{PieceSet, Planes};
-use crate::kernel::ir::instruction::{Instruction, Load, LoadSource, Operand, Product, Register, Test};
+use crate::chess::{MoveSquares, PieceSet, Planes};
+use crate::kernel::ir::instruction::{Instruction, Load, LoadSource, Operand, Population, Product, Register, Test};
 use crate::kernel::ir::program::{Node, Series};
 use crate::kernel::replay::positions::INPUTS;
 use crate::kernel::view::Input;
@@ -89,7 +89,7 @@ impl Lowering<'_> {
             }
             Set::Slide(lines, sets) => {
                 let operands = [self.register(&sets[0]), self.register(&sets[1].clone().complement())];
-                self.emit(Instruction::Slide(*lines, operands))
+                self.emit(Instruction::Slide(*lines, self.population(&sets[0]), operands))
             }
             Set::Attacks(sets) => self.attacks(&sets[0], &sets[1]),
             Set::Moved(which) => self.load(LoadSource::Moved(*which)),
@@ -206,8 +206,19 @@ impl Lowering<'_> {
             Set::Pieces(kinds) => Set::Pieces(*kinds | PieceSet::EMPTY_SQUARE),
             _ => factor.clone(),
         });
-        let attackers = self.register(&Set::and(factors));
-        self.emit(Instruction::AttacksFrom([a, b, c, d, open, attackers]))
+        let (population, attackers) = (self.population(attackers), self.register(&Set::and(factors)));
+        self.emit(Instruction::AttacksFrom(population, [a, b, c, d, open, attackers]))
+    }
+
+    /// Returns how many squares a set can have. Only the boards of games are known to have one king a side.
+    fn population(&self, set: &Set) -> Population {
+        let is_single = |factor: &Set| match factor {
+            Set::Moved(MoveSquares::From | MoveSquares::To) | Set::Variable(_) => true,
+            Set::Pieces(kinds) => Color::ALL.iter().any(|color| *kinds == PieceSet::piece(color.king())),
+            Set::At(_, inner) => self.population(inner) == Population::AtMostOne,
+            _ => false,
+        };
+        if self.follows_games && set.factors().iter().any(is_single) { Population::AtMostOne } else { Population::Any }
     }
 
     /// Returns a register that holds the set itself, and not its complement.
@@ -217,7 +228,7 @@ impl Lowering<'_> {
     }
 
     /// Returns at most [`Product::WIDTH`] operands whose intersection is `set`.
-    fn factors(&mut self, set: &Set) -> Vec<Operand> {
+    pub fn factors(&mut self, set: &Set) -> Vec<Operand> {
         let (parts, mut factors) = (set.factors(), Vec::new());
         for part in parts {
             match part {
@@ -228,10 +239,22 @@ impl Lowering<'_> {
                 {
                     factors.extend(self.planes(cube));
                 }
+                Set::Pieces(kinds) if let Some(by_color) = self.color_and_roles(*kinds) => factors.extend(by_color),
                 _ => factors.push(self.set(part)),
             }
         }
         self.assembler.narrowed(factors)
+    }
+
+    /// Splits a set of one side's pieces into the plane of its colour and the same roles of both sides. Returns `None` for
+    /// any other set, and for one that is a single intersection of planes anyway.
+    fn color_and_roles(&mut self, kinds: PieceSet) -> Option<[Operand; 2]> {
+        let color = Color::ALL.into_iter().find(|&color| kinds & PieceSet::side(color) == kinds)?;
+        if self.view.is_some() || self.cover(kinds).len() < 2 {
+            return None;
+        }
+        let black = self.pieces(PieceSet::side(Color::Black));
+        Some([color.fold_wb(!black, black), self.pieces(kinds | kinds.swap_colors())])
     }
 
     fn planes(&mut self, cube: &[Operand]) -> Vec<Operand> {
@@ -247,6 +270,9 @@ impl Lowering<'_> {
     fn pieces(&mut self, kinds: PieceSet) -> Operand {
         if let Some(register) = Input::for_squares(kinds).and_then(|input| self.input(&input)) {
             return Operand { register, negated: kinds.has_empty_square() };
+        }
+        if let Some(by_color) = self.color_and_roles(kinds) {
+            return self.assembler.and(by_color.to_vec());
         }
         let (cubes, of_complement) = (self.cover(kinds), self.cover(!kinds));
         let negated = of_complement.len() < cubes.len();

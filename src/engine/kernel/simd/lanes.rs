@@ -9,8 +9,8 @@ use shakmaty::Color;
 
 use crate::language::Direction;
 
-const FILE_A: u64 = 0x0101_0101_0101_0101;
-const FILE_H: u64 = FILE_A << 7;
+pub const FILE_A: u64 = 0x0101_0101_0101_0101;
+pub const FILE_H: u64 = FILE_A << 7;
 
 /// A vector with one bitboard in each lane.
 pub type Lanes<S> = <S as Simd>::u64s;
@@ -52,7 +52,7 @@ pub fn slide<S: Simd>(mut set: Lanes<S>, open: Lanes<S>, direction: Direction) -
 /// Returns what the sliders in `set` attack toward the h-file. The borrow of a subtraction within each rank does the
 /// fill.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn east<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
+pub fn east<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
     let blockers = (set | !open).bitcast::<S::u8s>();
     let set = set.bitcast::<S::u8s>();
     ((blockers - set - set) ^ blockers).bitcast()
@@ -94,11 +94,38 @@ pub fn king<S: Simd>(set: Lanes<S>) -> Lanes<S> {
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn rook<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = set.token().level().as_avx512() {
+        return Lanes::<S>::from_slice(set.token(), &rook_gfni(avx512, set.as_slice(), open.as_slice()));
+    }
     slide::<S>(set, open, Direction::NORTH)
         | slide::<S>(set, open, Direction::SOUTH)
         | east::<S>(set, open)
         | slide::<S>(set, open, Direction::new(-1, 0))
 }
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    /// Computes all four directions as [`east`] does. GFNI mirrors or transposes a board in one instruction.
+    #[inline(always)]
+    fn rook_gfni(avx512: Avx512, set: &[u64], open: &[u64]) -> [u64; 8] {
+        use std::arch::x86_64::*;
+
+        use fearless_simd::u64x8;
+        let (set, open) = (u64x8::from_slice(avx512, set), u64x8::from_slice(avx512, open));
+        let (set, blockers): (__m512i, __m512i) = (set.into(), (set | !open).into());
+        let east = |set, blockers| _mm512_xor_si512(_mm512_sub_epi8(blockers, _mm512_add_epi8(set, set)), blockers);
+        let (diagonal, antidiagonal) = (_mm512_set1_epi64(0x8040_2010_0804_0201u64 as i64), _mm512_set1_epi64(0x0102_0408_1020_4080));
+        let mirrored = |board| _mm512_gf2p8affine_epi64_epi8::<0>(board, diagonal);
+        let along_ranks = |set, blockers| {
+            _mm512_or_si512(east(set, blockers), mirrored(east(mirrored(set), mirrored(blockers))))
+        };
+        // This reflects the board in the diagonal from a8 to h1, which turns files into ranks.
+        let transposed = |board| _mm512_gf2p8affine_epi64_epi8::<0>(antidiagonal, board);
+        let along_files = transposed(along_ranks(transposed(set), transposed(blockers)));
+        *u64x8::simd_from(avx512, _mm512_or_si512(along_ranks(set, blockers), along_files))
+    }
+);
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn bishop<S: Simd>(set: Lanes<S>, open: Lanes<S>) -> Lanes<S> {
@@ -126,14 +153,20 @@ pub fn attacks<S: Simd>(color: Color, planes: [Lanes<S>; 4], open: Lanes<S>) -> 
 /// Returns the squares that the pieces on `set`, of either side, attack.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn attacks_from<S: Simd>(set: Lanes<S>, planes: [Lanes<S>; 4], open: Lanes<S>) -> Lanes<S> {
+    let [stepper, diagonal, straight, _] = planes;
+    let sliders = set & !stepper;
+    steps_from::<S>(set, planes) | bishop::<S>(sliders & diagonal, open) | rook::<S>(sliders & straight, open)
+}
+
+/// Returns the squares that the pawns, knights and kings on `set`, of either side, attack.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn steps_from<S: Simd>(set: Lanes<S>, planes: [Lanes<S>; 4]) -> Lanes<S> {
     let [stepper, diagonal, straight, black] = planes;
-    let (steppers, sliders) = (set & stepper, set & !stepper);
+    let steppers = set & stepper;
     let pawns = steppers & !(diagonal | straight);
     beside::<S>((pawns & !black) << 8 | (pawns & black) >> 8)
         | knight::<S>(steppers & diagonal)
         | king::<S>(steppers & straight)
-        | bishop::<S>(sliders & diagonal, open)
-        | rook::<S>(sliders & straight, open)
 }
 
 /// Returns the size of each set times `weight`. The product must fit the low half of a lane, where multiplying is

@@ -2,6 +2,7 @@
 
 pub mod alternate;
 pub mod lanes;
+mod rays;
 pub mod registers;
 pub mod vector;
 pub mod words;

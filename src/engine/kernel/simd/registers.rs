@@ -8,7 +8,7 @@
 use fearless_simd::Simd;
 
 use super::alternate;
-use super::vector::{BlockRegisters, RegisterLocation, execute, execute_test};
+use super::vector::{BlockRegisters, execute, execute_test};
 use crate::bits::Bits;
 use crate::cpu::VectorLevel;
 use crate::dispatch;
@@ -42,20 +42,25 @@ struct SquareLoop {
     passed: BlockColumn,
 }
 
-/// The storage of a program's registers. Most registers have one column, which stays in the cache. An expensive one
-/// that several tests need has a column for each block, and is computed once for each batch.
+/// The values of a register for one block, and the round in which they were computed.
+#[derive(Clone, Copy)]
+struct KeptColumn {
+    values: BlockColumn,
+    round: u64,
+}
+
+/// The storage of a program's registers. Each has one column, which stays in the cache. An expensive one that several
+/// tests need is also kept for each block, and so computed once for each batch.
 #[derive(Default)]
 pub struct Registers {
+    /// The values for the current block, indexed by register.
     columns: Vec<BlockColumn>,
-    /// This list is indexed by register, and says where in `columns` that register's values are stored.
-    locations: Vec<RegisterLocation>,
-    /// For each column, this holds the round in which it was computed. A round ends when the inputs change.
-    computed: Vec<u64>,
+    /// For each register that is kept, this holds its column for each block.
+    kept: Vec<Vec<KeptColumn>>,
+    /// A counter that rises whenever the inputs change.
     round: u64,
     /// The version of the input columns at the last run.
     version: u64,
-    /// The number of columns that a shared register has, one for each block. The last is for gathered positions.
-    capacity: usize,
     /// The loops that are running, the innermost last.
     loops: Vec<SquareLoop>,
     /// A buffer for the indices of the slots that are gathered.
@@ -66,22 +71,16 @@ impl Registers {
     /// Invalidates the cached registers, and allocates columns for a batch of `blocks` blocks.
     pub fn start_batch(&mut self, program: &Program, blocks: usize) {
         self.round += 1;
-        if blocks < self.capacity {
-            return;
+        if self.columns.is_empty() {
+            let constant = |instruction: &Instruction| if let Instruction::Constant(value) = instruction { *value } else { 0 };
+            self.columns = program.instructions.iter().map(|instruction| BlockColumn([constant(instruction); BLOCK])).collect();
+            self.kept = vec![Vec::new(); self.columns.len()];
         }
-        // The next batch may end in a longer game.
-        self.capacity = blocks + 8;
-        self.columns.clear();
-        self.locations.clear();
-        for (instruction, &shared) in program.instructions.iter().zip(&program.shared_registers) {
-            self.locations.push(RegisterLocation { first: self.columns.len(), stride: usize::from(shared) });
-            let value = if let Instruction::Constant(value) = instruction { *value } else { 0 };
-            self.columns.extend(std::iter::repeat_n(
-                BlockColumn([value; BLOCK]),
-                if shared { self.capacity } else { 1 },
-            ));
+        for (kept, &is_shared) in self.kept.iter_mut().zip(&program.shared_registers) {
+            if is_shared && kept.len() < blocks {
+                kept.resize(blocks, KeptColumn { values: BlockColumn::ZERO, round: 0 });
+            }
         }
-        self.computed = vec![0; self.columns.len()];
     }
 
     /// Runs the job on `slots`, and clears those that fail its test. A block without a set slot costs nothing. For an
@@ -189,33 +188,30 @@ impl Registers {
         slots: LaneSlots<'_>,
         asked: u64,
     ) -> u64 {
-        let (block, is_gathered) =
-            if let LaneSlots::Block(block) = slots { (block, false) } else { (self.capacity - 1, true) };
-        let (locations, mut next) = (&self.locations[..], 0);
+        // Only a whole block in its place is kept.
+        let block = if let LaneSlots::Block(block) = slots { block } else { usize::MAX };
+        let mut next = 0;
         while let Some(&pass) = job.calculation.passes.get(next) {
             next += 1;
             let Pass::Compute(register) = pass else {
-                let registers = LoopRegisters { inputs, columns: &mut self.columns, locations, block };
+                let registers = LoopRegisters { inputs, columns: &mut self.columns };
                 next = registers.step(simd, pass, &mut self.loops, asked).unwrap_or(next);
                 continue;
             };
-            let column = locations[register].column(block);
-            if locations[register].stride == 0
-                || is_gathered
-                || std::mem::replace(&mut self.computed[column], self.round) != self.round
-            {
-                let (columns, rest) = self.columns.split_at_mut(column);
-                match &job.program.instructions[register] {
-                    Instruction::Load(load) => job.sources.load(*load, slots, &mut rest[0]),
-                    instruction => execute(
-                        instruction,
-                        BlockRegisters { simd, inputs, columns, locations, block },
-                        &mut rest[0],
-                    ),
+            let (columns, rest) = self.columns.split_at_mut(register);
+            let (out, kept) = (&mut rest[0], self.kept[register].get_mut(block));
+            match (&job.program.instructions[register], &kept) {
+                (_, Some(kept)) if kept.round == self.round => *out = kept.values,
+                (Instruction::Load(load), _) => job.sources.load(load, slots, out),
+                (instruction, _) => {
+                    execute(instruction, BlockRegisters { simd, inputs, columns }, out);
+                    if let Some(kept) = kept {
+                        *kept = KeptColumn { values: *out, round: self.round };
+                    }
                 }
             }
         }
-        let registers = BlockRegisters { simd, inputs, columns: &self.columns, locations, block };
+        let registers = BlockRegisters { simd, inputs, columns: &self.columns };
         match (&mut job.goal, slots) {
             (Goal::Retain(test), _) => return execute_test(test, registers),
             (Goal::Store(register, out), LaneSlots::Block(block)) if asked == !0 => {
@@ -245,16 +241,14 @@ impl Registers {
 struct LoopRegisters<'a> {
     inputs: &'a Block<'a>,
     columns: &'a mut [BlockColumn],
-    locations: &'a [RegisterLocation],
-    block: usize,
 }
 
 impl LoopRegisters<'_> {
     /// Executes one pass of a loop. Returns the index of the pass to jump to, or `None` to continue with the next.
     #[inline(always)]
     fn step<S: Simd>(self, simd: S, pass: Pass, loops: &mut Vec<SquareLoop>, asked: u64) -> Option<usize> {
-        let LoopRegisters { inputs, columns, locations, block } = self;
-        let registers = BlockRegisters { simd, inputs, columns, locations, block };
+        let LoopRegisters { inputs, columns } = self;
+        let registers = BlockRegisters { simd, inputs, columns };
         match pass {
             Pass::Compute(_) => None,
             Pass::Begin { over } => {
@@ -267,7 +261,7 @@ impl LoopRegisters<'_> {
             Pass::Take { member, result, exit } => {
                 let (innermost, mut any) = (loops.last_mut()?, 0);
                 for (lowest, left) in
-                    columns[locations[member].column(block)].0.iter_mut().zip(&mut innermost.left.0)
+                    columns[member].0.iter_mut().zip(&mut innermost.left.0)
                 {
                     *lowest = *left & left.wrapping_neg();
                     *left ^= *lowest;
@@ -276,7 +270,7 @@ impl LoopRegisters<'_> {
                 if any != 0 {
                     return None;
                 }
-                columns[locations[result].column(block)] = loops.pop()?.passed;
+                columns[result] = loops.pop()?.passed;
                 Some(exit)
             }
             Pass::Collect { member, holds, take } => {

@@ -9,26 +9,12 @@ use fearless_simd::prelude::*;
 use shakmaty::Color;
 
 use super::lanes::{self, Lanes};
+use super::rays::{self, Slider};
 use crate::chess::Planes;
-use crate::kernel::ir::instruction::{Instruction, Register, Test};
+use crate::kernel::ir::instruction::{Instruction, Population, Register, Test};
 use crate::kernel::ops::mating::may_mate;
 use crate::kernel::replay::positions::{BLOCK, Block, BlockColumn, INPUTS};
 use crate::language::{Direction, Lines, Op, Step};
-
-/// The location of a register's columns among those of all registers.
-#[derive(Clone, Copy)]
-pub struct RegisterLocation {
-    pub first: usize,
-    /// This is 1 if the register has a column for each block, and 0 if one column serves all blocks.
-    pub stride: usize,
-}
-
-impl RegisterLocation {
-    #[inline(always)]
-    pub fn column(self, block: usize) -> usize {
-        self.first + self.stride * block
-    }
-}
 
 /// The registers of one block.
 #[derive(Clone, Copy)]
@@ -37,10 +23,8 @@ pub struct BlockRegisters<'a, S> {
     /// The inputs are held by reference, as an indexed array would keep this whole struct out of the processor's
     /// registers.
     pub inputs: &'a Block<'a>,
+    /// The values of the other registers, indexed by register.
     pub columns: &'a [BlockColumn],
-    /// This list is indexed by register, and says where in `columns` that register's values are stored.
-    pub locations: &'a [RegisterLocation],
-    pub block: usize,
 }
 
 impl<'a, S: Simd> BlockRegisters<'a, S> {
@@ -49,7 +33,7 @@ impl<'a, S: Simd> BlockRegisters<'a, S> {
         if register < INPUTS {
             return self.inputs[register];
         }
-        &self.columns[self.locations[register].column(self.block)]
+        &self.columns[register]
     }
 }
 
@@ -125,16 +109,25 @@ pub fn execute<S: Simd>(instruction: &Instruction, inputs: BlockRegisters<'_, S>
             Step::Knight => store!(set => lanes::knight::<S>(set)),
             Step::King => store!(set => lanes::king::<S>(set)),
         },
-        Instruction::Slide(Lines::Straight, [set, open]) => {
+        Instruction::Slide(Lines::Straight, Population::AtMostOne, [set, open]) => {
+            store!(set, open => Slider::<S>::new(set, open).rook(set))
+        }
+        Instruction::Slide(Lines::Diagonal, Population::AtMostOne, [set, open]) => {
+            store!(set, open => Slider::<S>::new(set, open).bishop(set))
+        }
+        Instruction::Slide(Lines::Straight, Population::Any, [set, open]) => {
             store!(set, open => lanes::rook::<S>(set, open))
         }
-        Instruction::Slide(Lines::Diagonal, [set, open]) => {
+        Instruction::Slide(Lines::Diagonal, Population::Any, [set, open]) => {
             store!(set, open => lanes::bishop::<S>(set, open))
         }
         Instruction::Attacks(color, [a, b, c, d, open]) => {
             store!(a, b, c, d, open => lanes::attacks::<S>(color, [a, b, c, d], open))
         }
-        Instruction::AttacksFrom([a, b, c, d, open, set]) => {
+        Instruction::AttacksFrom(Population::AtMostOne, [a, b, c, d, open, set]) => {
+            store!(a, b, c, d, open, set => rays::attacks_from::<S>(set, [a, b, c, d], open))
+        }
+        Instruction::AttacksFrom(Population::Any, [a, b, c, d, open, set]) => {
             store!(a, b, c, d, open, set => lanes::attacks_from::<S>(set, [a, b, c, d], open))
         }
         Instruction::AddCount([sum, set], weight) => match weight {
@@ -173,6 +166,18 @@ pub fn execute_test<S: Simd>(test: &Test, inputs: BlockRegisters<'_, S>) -> u64 
     }
     match *test {
         Test::Any(product) => product!(product, nonzero),
+        Test::Count(product, comparison) => {
+            // A count that is below the range wraps round to a great number.
+            let (least, most) = comparison.range().into_inner();
+            let (least, most) = (least.clamp(0, 65), most.clamp(-1, 64));
+            macro_rules! in_range {
+                ($($name:ident),+ => $set:expr) => {
+                    bits!($($name),+ => ($set.count_ones() - least as u64).simd_lt((most + 1 - least).max(0) as u64))
+                };
+            }
+            let inside = product!(product, in_range);
+            if comparison.op == Op::Unequal { !inside } else { inside }
+        }
         Test::Compare(sum, comparison) => {
             let bound = comparison.bound;
             let strict = match comparison.op {
@@ -196,7 +201,7 @@ pub fn execute_test<S: Simd>(test: &Test, inputs: BlockRegisters<'_, S>) -> u64 
 /// is compiled once for each level instead of in every copy of the interpreter.
 #[inline(never)]
 fn may_mate_in_block<S: Simd>(simd: S, mover: Color, planes: &Block<'_>) -> u64 {
-    let registers = BlockRegisters { simd, inputs: planes, columns: &[], locations: &[], block: 0 };
+    let registers = BlockRegisters { simd, inputs: planes, columns: &[] };
     simd.vectorize(
         #[inline(always)]
         || {
