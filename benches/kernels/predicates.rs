@@ -26,7 +26,7 @@ fn cycles_per_second() -> f64 {
 
 /// The time that replay and the kernels take over these games.
 fn time_kernels(program: &Program, evaluator: &mut Evaluator<'_>, games: &[&Game]) -> Duration {
-    let (mut batch, mut time) = (Replay::new(program, VectorLevel::best()), Duration::ZERO);
+    let (mut batch, mut time) = (Replay::new(VectorLevel::best()), Duration::ZERO);
     for (key, game) in games.iter().enumerate() {
         let moves = game.moves();
         batch.push(key, moves, 0..moves.positions());

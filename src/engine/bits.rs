@@ -287,6 +287,9 @@ impl Bits {
 
     /// Returns a copy in which each bit has moved up by `by` indices, or down if that is negative.
     pub fn shifted(&self, by: isize) -> Bits {
+        if by == 0 {
+            return self.clone();
+        }
         let (whole, bits, len) = (by.unsigned_abs() / 64, by.unsigned_abs() % 64, self.words.len());
         let Some(last) = len.checked_sub(whole + 1) else { return Bits::zeros(self.len) };
         let mut words = Vec::with_capacity(len);

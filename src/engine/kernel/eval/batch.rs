@@ -40,11 +40,6 @@ impl<'b> Batch<'b> {
         slots.shifted(1).intersected(self.after_a_move())
     }
 
-    /// Returns the slots that directly precede one of `slots` in the same game.
-    pub fn plies_before(&mut self, slots: &Bits) -> Bits {
-        slots.clone().intersected(self.after_a_move()).shifted(-1)
-    }
-
     fn after_a_move(&mut self) -> &Bits {
         self.after_a_move.get_or_insert_with(|| {
             let mut slots = self.positions.filled().clone();

@@ -257,6 +257,10 @@ impl<'p> Evaluator<'p> {
                 let (holds, games) = (self.in_whole_games(*child, &slots, batch), batch.positions.spans());
                 slots &= &time::whole_games(self.level, &holds, games, *comparison);
             }
+            Node::At(offset, [in_game, child]) => {
+                let there = self.holds(*in_game, slots, batch).shifted(*offset);
+                slots = self.holds(*child, there, batch).shifted(-offset);
+            }
             Node::Time(op, operands) => slots &= &self.over_time(op, operands, &slots, batch),
         }
         slots
@@ -344,22 +348,11 @@ impl<'p> Evaluator<'p> {
                 let holds = self.holds(operands[0], self.leading_to(slots, *plies, batch), batch);
                 time::within(&holds, *plies, batch.positions.spans())
             }
-            TimeOp::Prev | TimeOp::Next => self.at_neighbour(op, operands[0], slots, batch),
+            TimeOp::Prev | TimeOp::Next => unreachable!("these are lowered to `Node::At`"),
             TimeOp::ThemeStart(..) => self.holds(operands[0], slots.clone(), batch),
             TimeOp::Line => self.lines(operands, &[operands.len()], slots, batch),
             TimeOp::Sequence(lengths) => self.lines(operands, lengths, slots, batch),
             TimeOp::Repeat(turns) => self.repeat_alone(*turns, operands, slots, batch),
-        }
-    }
-
-    /// Evaluates `Prev` or `Next`. The operand is asked only about the neighbours of `slots`.
-    fn at_neighbour(&mut self, op: &TimeOp, operand: NodeId, slots: &Bits, batch: &mut Batch<'_>) -> Bits {
-        if *op == TimeOp::Prev {
-            let holds = self.holds(operand, batch.plies_before(slots), batch);
-            batch.plies_after(&holds)
-        } else {
-            let holds = self.holds(operand, batch.plies_after(slots), batch);
-            batch.plies_before(&holds)
         }
     }
 }

@@ -29,6 +29,9 @@ pub enum Node {
     /// The number of the game's plies at which the child holds passes the comparison.
     Count(NodeId, Comparison),
     Time(TimeOp, Vec<NodeId>),
+    /// The second child holds this many plies later, or earlier if that is negative. The first child says where the game
+    /// has that ply.
+    At(isize, [NodeId; 2]),
     /// The test passes on the registers that the calculation computes.
     Test(Test, Calculation),
     /// The condition that has this index in [`Program::viewed`] holds.
@@ -52,6 +55,7 @@ impl Node {
                 std::slice::from_ref(child)
             }
             Node::And(children) | Node::Or(children) | Node::Time(_, children) => children,
+            Node::At(_, children) => children,
             Node::Constant(_)
             | Node::Header(_)
             | Node::Test(..)
@@ -173,13 +177,6 @@ impl Program {
     /// checks rule most plies out first.
     pub fn reads_boards(&self) -> bool {
         self.needs.boards && !self.needs.checks
-    }
-
-    /// Returns the best batch size, in slots. Whole boards should stay in the cache, but with many nodes a larger batch
-    /// saves more overhead.
-    pub fn batch_slots(&self) -> usize {
-        const FEW_NODES: usize = 5;
-        if self.reads_boards() && self.nodes.len() <= FEW_NODES { 1024 } else { 4096 }
     }
 
     /// Returns, for each condition that has a view, the estimated share of the plies at which it is evaluated.

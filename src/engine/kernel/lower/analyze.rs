@@ -173,6 +173,7 @@ impl Program {
                 | Node::PliesLeft(_)
                 | Node::Ever(_)
                 | Node::Count(..)
+                | Node::At(..)
                 | Node::Time(..) => {}
             }
         }

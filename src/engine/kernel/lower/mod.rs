@@ -105,6 +105,18 @@ impl Default for LaneScope {
     }
 }
 
+/// Unwraps a chain of `Prev` or a chain of `Next`. Returns its offset in plies, negative for `Prev`, and the condition
+/// inside it.
+fn at_distance(mut expr: &Expr) -> (isize, &Expr) {
+    let mut offset: isize = 0;
+    while let Expr::Time(op, operands) = expr
+        && let Some(step) = op.offset().filter(|&step| step != -offset.signum())
+    {
+        (offset, expr) = (offset + step, &operands[0]);
+    }
+    (offset, expr)
+}
+
 impl Lowering<'_> {
     fn conditions<'a>(mut self, roots: impl IntoIterator<Item = &'a Expr>) -> Program {
         let roots = roots.into_iter().map(|root| self.expr(root)).collect();
@@ -219,6 +231,14 @@ impl Lowering<'_> {
             Expr::Header(test) => Node::Header(self.header_tests.insert_full(test.clone()).0),
             Expr::Ever(inner) => Node::Ever(self.expr(inner)),
             Expr::Count(inner, comparison) => Node::Count(self.expr(inner), *comparison),
+            Expr::Time(TimeOp::Prev | TimeOp::Next, _) => {
+                let (offset, inner) = at_distance(expr);
+                let in_game = self.has_ply(offset);
+                if *inner == Expr::Constant(true) {
+                    return in_game;
+                }
+                Node::At(offset, [in_game, self.expr(inner)])
+            }
             Expr::Time(op, parts) => {
                 let node = Node::Time(op.clone(), parts.iter().map(|part| self.expr(part)).collect());
                 let guard =

@@ -18,26 +18,26 @@ use self::positions::{BLOCK, InputColumns};
 use super::eval::facts;
 use super::ops::time;
 use super::simd::words;
-use super::{Positions, Program, Span, cost};
+use super::{Positions, Span, cost};
 use crate::bits::Bits;
 use crate::chess::{GameMoves, MoveWord, Planes, State, WordRange};
 use crate::cpu::VectorLevel;
 use crate::dispatch;
 use crate::language::Fact;
 
-/// The most spans in a batch. The limit keeps them in the first-level cache, however short they are.
-const MOST_SPANS: usize = 192;
+/// The most spans in a batch. The limit keeps them in the cache, however short they are.
+const MOST_SPANS: usize = 384;
+/// The batch size, in slots, for programs that read most boards. Those boards stay in the second-level cache.
+const DENSE_CAPACITY: usize = 8192;
 /// The batch size, in slots, for programs that read few boards. Little must stay in the cache then, so a large batch
 /// saves overhead.
-const SPARSE_CAPACITY: usize = 12_288;
+const SPARSE_CAPACITY: usize = 24_576;
 
 /// A reusable batch of games. The caller pushes games until it is full, runs a program on its positions, and clears it.
 pub struct Replay<'a> {
     level: VectorLevel,
     /// The number of slots at which the batch counts as full.
     capacity: usize,
-    /// The batch size, in slots, for programs that read most boards.
-    dense_capacity: usize,
     spans: Vec<Span<'a>>,
     /// The number of slots in use, including the gaps between spans.
     len: usize,
@@ -86,11 +86,10 @@ impl LastMoves {
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(program: &Program, level: VectorLevel) -> Replay<'a> {
+    pub fn new(level: VectorLevel) -> Replay<'a> {
         Replay {
             level,
-            capacity: program.batch_slots(),
-            dense_capacity: program.batch_slots(),
+            capacity: DENSE_CAPACITY,
             spans: Vec::new(),
             len: 0,
             filled: Bits::default(),
@@ -110,7 +109,7 @@ impl<'a> Replay<'a> {
     /// Empties the batch, and sizes the next one by the share of boards that this one replayed.
     pub fn clear(&mut self) {
         let boards = self.level.count(&self.replayed);
-        self.capacity = if 4 * boards < self.len { SPARSE_CAPACITY } else { self.dense_capacity };
+        self.capacity = if 4 * boards < self.len { SPARSE_CAPACITY } else { DENSE_CAPACITY };
         self.len = 0;
         self.spans.clear();
         self.resumed.clear();

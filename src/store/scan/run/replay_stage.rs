@@ -78,7 +78,7 @@ impl ReplayStage {
             stage: self,
             answers: tester.answers(self.program.header_tests(), morsel, games)?,
             evaluator: Evaluator::new(&self.program, self.level),
-            batch: Replay::new(&self.program, self.level),
+            batch: Replay::new(self.level),
             progress: Vec::new(),
             unsettled: Vec::new(),
             passing: Bits::zeros(games.len()),
