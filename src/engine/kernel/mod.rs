@@ -31,6 +31,7 @@ pub use replay::boards::Boards;
 pub use replay::checking::CheckFinder;
 pub use replay::positions::{Positions, Span};
 pub use replay::{Bookmark, Replay};
+pub use simd::words::for_each_material_change;
 pub use view::counter::{CountedPlies, ViewCounter};
 
 /// The version of the kernels' answers. Raise it with any change that gives some expression another answer, such as the

@@ -38,8 +38,8 @@ struct RoutesFromSquare {
 }
 
 const PLAIN: u16 = 3786;
-const PROMOTIONS: u16 = PLAIN;
-const EN_PASSANT: u16 = PROMOTIONS + 8 * 3 * 4;
+pub const PROMOTIONS: u16 = PLAIN;
+pub const EN_PASSANT: u16 = PROMOTIONS + 8 * 3 * 4;
 pub const CASTLING: u16 = EN_PASSANT + 8 * 2;
 
 /// The numbers of promotions, en passant and castling.

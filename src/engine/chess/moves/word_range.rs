@@ -34,6 +34,12 @@ impl WordRange {
     pub const UNDOABLE: [WordRange; 2] =
         [WordRange::REVERSIBLE, WordRange::new(!BLACK_BIT, route::CASTLING..route::SPECIAL.end)];
 
+    /// The captures and the promotions.
+    pub const CHANGING_MATERIAL: [WordRange; 2] = [
+        WordRange::new(!0 << CAPTURE_SHIFT, 1 << CAPTURE_SHIFT..(Role::King as u16) << CAPTURE_SHIFT),
+        WordRange::new(ROUTE_BITS, route::PROMOTIONS..route::EN_PASSANT),
+    ];
+
     const fn new(mask: u16, numbers: Range<u16>) -> WordRange {
         WordRange { mask, first: numbers.start, len: numbers.end - numbers.start }
     }

@@ -185,8 +185,11 @@ impl<'p> Evaluator<'p> {
             match load.source {
                 LoadSource::Holds(node) => drop(self.holds(node, reached(batch), batch)),
                 LoadSource::Series(id) => self.compute_series(id, reached(batch), batch),
-                LoadSource::Plane(_) | LoadSource::Moved(_) | LoadSource::Reach | LoadSource::MaterialGain(_) | LoadSource::Variable(_) => {
-                }
+                LoadSource::Plane(_)
+                | LoadSource::Moved(_)
+                | LoadSource::Reach
+                | LoadSource::MaterialGain(_)
+                | LoadSource::Variable(_) => {}
             }
         }
         let mut replayed = calculation.reads_inputs.then(|| slots.clone());

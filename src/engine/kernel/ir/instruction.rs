@@ -136,9 +136,10 @@ impl Instruction {
             | Instruction::AddCount(..)
             | Instruction::Add(..)
             | Instruction::Multiply(_)
-            | Instruction::Load(Load { source: LoadSource::Moved(_) | LoadSource::Reach | LoadSource::MaterialGain(_), .. }) => {
-                cost::LONG_INSTRUCTION
-            }
+            | Instruction::Load(Load {
+                source: LoadSource::Moved(_) | LoadSource::Reach | LoadSource::MaterialGain(_),
+                ..
+            }) => cost::LONG_INSTRUCTION,
             Instruction::Load(_) => cost::LOAD,
             Instruction::Slide(_, Population::AtMostOne, _) => cost::SLIDE * cost::OF_ONE_PIECE,
             Instruction::AttacksFrom(Population::AtMostOne, _) => cost::ATTACKS * cost::OF_ONE_PIECE,
@@ -246,7 +247,9 @@ impl Calculation {
     }
 
     pub fn reads_moves(&self) -> bool {
-        self.loads.iter().any(|load| matches!(load.source, LoadSource::Moved(_) | LoadSource::Reach | LoadSource::MaterialGain(_)))
+        self.loads.iter().any(|load| {
+            matches!(load.source, LoadSource::Moved(_) | LoadSource::Reach | LoadSource::MaterialGain(_))
+        })
     }
 }
 

@@ -238,9 +238,11 @@ impl Program {
 
     fn calculation_cost(&self, calculation: &Calculation, series_costs: &mut [Option<Cycles>]) -> Cycles {
         let loaded = calculation.loads.iter().map(|load| match load.source {
-            LoadSource::Plane(_) | LoadSource::Moved(_) | LoadSource::Reach | LoadSource::MaterialGain(_) | LoadSource::Variable(_) => {
-                Cycles::ZERO
-            }
+            LoadSource::Plane(_)
+            | LoadSource::Moved(_)
+            | LoadSource::Reach
+            | LoadSource::MaterialGain(_)
+            | LoadSource::Variable(_) => Cycles::ZERO,
             LoadSource::Holds(node) => self.costs[node],
             LoadSource::Series(series) => self.series_cost(series, series_costs),
         });

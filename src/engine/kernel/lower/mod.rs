@@ -356,9 +356,9 @@ impl Lowering<'_> {
             BoardTest::Any(set) => return self.has_square(set),
             BoardTest::Pattern(planes, extent) => self.pattern(*planes, *extent),
             BoardTest::Compare(tally, comparison) if let [(1, set)] = &tally[..] => {
-Test::Count(Product::new(self.factors(set)), *comparison)
-}
-BoardTest::Compare(tally, comparison) => Test::Compare(self.tally(tally), *comparison),
+                Test::Count(Product::new(self.factors(set)), *comparison)
+            }
+            BoardTest::Compare(tally, comparison) => Test::Compare(self.tally(tally), *comparison),
         };
         self.test(test)
     }

@@ -9,7 +9,9 @@ use shakmaty::Color;
 
 use super::Lowering;
 use crate::chess::{MoveSquares, PieceSet, Planes};
-use crate::kernel::ir::instruction::{Instruction, Load, LoadSource, Operand, Population, Product, Register, Test};
+use crate::kernel::ir::instruction::{
+    Instruction, Load, LoadSource, Operand, Population, Product, Register, Test,
+};
 use crate::kernel::ir::program::{Node, Series};
 use crate::kernel::replay::positions::INPUTS;
 use crate::kernel::view::Input;
@@ -218,7 +220,11 @@ impl Lowering<'_> {
             Set::At(_, inner) => self.population(inner) == Population::AtMostOne,
             _ => false,
         };
-        if self.follows_games && set.factors().iter().any(is_single) { Population::AtMostOne } else { Population::Any }
+        if self.follows_games && set.factors().iter().any(is_single) {
+            Population::AtMostOne
+        } else {
+            Population::Any
+        }
     }
 
     /// Returns a register that holds the set itself, and not its complement.
@@ -239,7 +245,9 @@ impl Lowering<'_> {
                 {
                     factors.extend(self.planes(cube));
                 }
-                Set::Pieces(kinds) if let Some(by_color) = self.color_and_roles(*kinds) => factors.extend(by_color),
+                Set::Pieces(kinds) if let Some(by_color) = self.color_and_roles(*kinds) => {
+                    factors.extend(by_color)
+                }
                 _ => factors.push(self.set(part)),
             }
         }

@@ -114,8 +114,10 @@ fearless_simd::kernel!(
         use fearless_simd::u64x8;
         let (set, open) = (u64x8::from_slice(avx512, set), u64x8::from_slice(avx512, open));
         let (set, blockers): (__m512i, __m512i) = (set.into(), (set | !open).into());
-        let east = |set, blockers| _mm512_xor_si512(_mm512_sub_epi8(blockers, _mm512_add_epi8(set, set)), blockers);
-        let (diagonal, antidiagonal) = (_mm512_set1_epi64(0x8040_2010_0804_0201u64 as i64), _mm512_set1_epi64(0x0102_0408_1020_4080));
+        let east =
+            |set, blockers| _mm512_xor_si512(_mm512_sub_epi8(blockers, _mm512_add_epi8(set, set)), blockers);
+        let (diagonal, antidiagonal) =
+            (_mm512_set1_epi64(0x8040_2010_0804_0201u64 as i64), _mm512_set1_epi64(0x0102_0408_1020_4080));
         let mirrored = |board| _mm512_gf2p8affine_epi64_epi8::<0>(board, diagonal);
         let along_ranks = |set, blockers| {
             _mm512_or_si512(east(set, blockers), mirrored(east(mirrored(set), mirrored(blockers))))

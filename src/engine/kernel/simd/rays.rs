@@ -63,7 +63,8 @@ impl<S: Simd> Slider<S> {
         if !Self::USES_RAYS {
             return lanes::bishop::<S>(set, self.open);
         }
-        set.simd_eq(0).select(set, self.rising_diagonals() | self.reversed().rising_diagonals().reverse_bits())
+        set.simd_eq(0)
+            .select(set, self.rising_diagonals() | self.reversed().rising_diagonals().reverse_bits())
     }
 
     /// Returns the squares that a rook would attack, in the lanes in which the slider stands on one of `squares`.
@@ -81,5 +82,7 @@ impl<S: Simd> Slider<S> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn attacks_from<S: Simd>(set: Lanes<S>, planes: [Lanes<S>; 4], open: Lanes<S>) -> Lanes<S> {
     let ([stepper, diagonal, straight, _], slider) = (planes, Slider::<S>::new(set, open));
-    lanes::steps_from::<S>(set, planes) | slider.bishop(diagonal & !stepper) | slider.rook(straight & !stepper)
+    lanes::steps_from::<S>(set, planes)
+        | slider.bishop(diagonal & !stepper)
+        | slider.rook(straight & !stepper)
 }

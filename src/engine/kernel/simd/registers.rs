@@ -72,8 +72,14 @@ impl Registers {
     pub fn start_batch(&mut self, program: &Program, blocks: usize) {
         self.round += 1;
         if self.columns.is_empty() {
-            let constant = |instruction: &Instruction| if let Instruction::Constant(value) = instruction { *value } else { 0 };
-            self.columns = program.instructions.iter().map(|instruction| BlockColumn([constant(instruction); BLOCK])).collect();
+            let constant = |instruction: &Instruction| {
+                if let Instruction::Constant(value) = instruction { *value } else { 0 }
+            };
+            self.columns = program
+                .instructions
+                .iter()
+                .map(|instruction| BlockColumn([constant(instruction); BLOCK]))
+                .collect();
             self.kept = vec![Vec::new(); self.columns.len()];
         }
         for (kept, &is_shared) in self.kept.iter_mut().zip(&program.shared_registers) {
@@ -260,9 +266,7 @@ impl LoopRegisters<'_> {
             }
             Pass::Take { member, result, exit } => {
                 let (innermost, mut any) = (loops.last_mut()?, 0);
-                for (lowest, left) in
-                    columns[member].0.iter_mut().zip(&mut innermost.left.0)
-                {
+                for (lowest, left) in columns[member].0.iter_mut().zip(&mut innermost.left.0) {
                     *lowest = *left & left.wrapping_neg();
                     *left ^= *lowest;
                     any |= *lowest;

@@ -154,8 +154,9 @@ pub fn execute<S: Simd>(instruction: &Instruction, inputs: BlockRegisters<'_, S>
 pub fn execute_test<S: Simd>(test: &Test, inputs: BlockRegisters<'_, S>) -> u64 {
     macro_rules! bits {
         ($($name:ident),+ => $mask:expr) => {{
-            let mut bits = 0;
-            each_vector!(inputs, slot, $($name),+ => bits |= $mask.to_bitmask() << slot);
+            // If each mask were shifted to its own place, the compiler would gather the masks in a vector, which is slow.
+            let mut bits = 0u64;
+            each_vector!(inputs, slot, $($name),+ => bits = (bits | $mask.to_bitmask()).rotate_right(Lanes::<S>::LEN as u32));
             bits
         }};
     }

@@ -43,6 +43,19 @@ pub fn among(level: VectorLevel, words: &[MoveWord], ranges: &[WordRange], len: 
     Bits::from_words(bits, len)
 }
 
+/// Calls `visit` with the index of each capture and promotion among the words, in order.
+#[inline(always)]
+pub fn for_each_material_change(level: VectorLevel, words: &[MoveWord], mut visit: impl FnMut(usize)) {
+    let (blocks, last) = in_blocks(words);
+    dispatch!(level, simd => {
+        for (index, block) in blocks.iter().chain([&last]).enumerate() {
+            for bit in Bits::ones_of(block_among(simd, block, &WordRange::CHANGING_MATERIAL)) {
+                visit(index * BLOCK + bit);
+            }
+        }
+    });
+}
+
 #[inline(always)]
 fn blocks_among<S: Simd>(simd: S, blocks: &[[u16; BLOCK]], ranges: &[WordRange], bits: &mut [u64]) {
     for (bits, block) in bits.iter_mut().zip(blocks) {

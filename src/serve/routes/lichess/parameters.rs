@@ -3,6 +3,8 @@
 //! Its filters on speed, rating, mode and date become tests of a game's header. They are built as values, so no text from
 //! the client is ever parsed as a query.
 
+use std::collections::BTreeSet;
+
 use plyscan_engine::chess::{Date, HeaderField, Keyword, Speed, State};
 use plyscan_engine::language::{Comparison, Expr, Glob, HeaderNumber, HeaderTest, Op};
 use serde::Deserialize;
@@ -89,7 +91,7 @@ impl Filters {
     pub fn games(&self) -> Result<Expr, ApiError> {
         let terms = [
             any_of(&self.speeds, speed)?,
-            any_of(&self.ratings, rating_group)?,
+            rating_groups(&self.ratings)?,
             any_of(&self.modes, mode)?,
             self.dates()?,
         ];
@@ -133,16 +135,27 @@ fn speed(name: &str) -> Result<Expr, ApiError> {
     Ok(Expr::Header(HeaderTest::is(HeaderField::Speed, speed)))
 }
 
-/// Returns the condition that a game is in the rating group that contains the rating in `text`.
-fn rating_group(text: &str) -> Result<Expr, ApiError> {
-    let rating: u32 = text.parse().map_err(|_| wrong("ratings", text, "a rating such as 1800"))?;
-    let next = RATING_GROUPS.partition_point(|&least| least <= rating);
+/// Returns the condition that a game is in one of the rating groups that contain the ratings of a comma-separated list, or
+/// `None` for an empty list. Adjacent groups are tested as one range.
+fn rating_groups(list: &str) -> Result<Option<Expr>, ApiError> {
+    if list.is_empty() {
+        return Ok(None);
+    }
+    let mut groups = BTreeSet::new();
+    for text in list.split(',').map(str::trim) {
+        let rating: u32 = text.parse().map_err(|_| wrong("ratings", text, "a rating such as 1800"))?;
+        groups.insert(RATING_GROUPS.partition_point(|&least| least <= rating) - 1);
+    }
     let mean_is = |op, bound: u32| {
         let ratings = Color::ALL.map(|color| (1, HeaderNumber::Rating(color)));
         Expr::Header(HeaderTest::Sum(ratings.into(), Comparison::new(op, 2 * i64::from(bound))))
     };
-    let below_next = RATING_GROUPS.get(next).map(|&end| mean_is(Op::Less, end));
-    Ok(Expr::and([mean_is(Op::AtLeast, RATING_GROUPS[next - 1])].into_iter().chain(below_next)))
+    let within = |adjacent: &[usize]| {
+        let below_next = RATING_GROUPS.get(adjacent[0] + adjacent.len()).map(|&end| mean_is(Op::Less, end));
+        Expr::and([mean_is(Op::AtLeast, RATING_GROUPS[adjacent[0]])].into_iter().chain(below_next))
+    };
+    let groups: Vec<usize> = groups.into_iter().collect();
+    Ok(Some(Expr::or(groups.chunk_by(|a, b| a + 1 == *b).map(within))))
 }
 
 /// The word with which Lichess begins the Event tag of an unrated game, in lower case.

@@ -15,7 +15,7 @@ use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{Date, HeaderField};
 use plyscan_engine::cpu::VectorLevel;
 use plyscan_engine::dispatch;
-use plyscan_engine::language::{Comparison, HeaderSum, HeaderTest, PlayerTest};
+use plyscan_engine::language::{Comparison, HeaderSum, HeaderTest, Op, PlayerTest};
 use shakmaty::Color;
 
 use crate::Result;
@@ -246,8 +246,21 @@ fn retain_by_sum(sum: &HeaderSum, comparison: Comparison, morsel: &Morsel, games
             *total = if is_known { *total + weight * number.value_in(value) } else { UNKNOWN };
         }
     }
-    let mut totals = totals.into_iter();
-    games.retain(|_| totals.next().is_some_and(|total| total != UNKNOWN && comparison.holds(total)));
+    let (values, is_inverted) = (comparison.range(), comparison.op == Op::Unequal);
+    let passes = |total: &i64| (*total != UNKNOWN) & (values.contains(total) != is_inverted);
+    if indices.len() == games.len() {
+        let word = |totals: &[i64]| {
+            (0..).zip(totals).fold(0, |bits, (bit, total)| bits | u64::from(passes(total)) << bit)
+        };
+        let words = VectorLevel::best().run(
+            #[inline(always)]
+            || totals.chunks(64).map(word).collect(),
+        );
+        *games = Bits::from_words(words, games.len());
+    } else {
+        let mut totals = totals.iter();
+        games.retain(|_| totals.next().is_some_and(passes));
+    }
     Ok(())
 }
 

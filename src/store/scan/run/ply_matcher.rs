@@ -164,8 +164,7 @@ impl PlyMatcher {
         answers: &[Bits],
         mut visit: impl FnMut(usize, usize, Trace<'_>),
     ) -> Result<()> {
-        let (mut evaluator, mut batch) =
-            (Evaluator::new(&self.program, self.level), Replay::new(self.level));
+        let (mut evaluator, mut batch) = (Evaluator::new(&self.program, self.level), Replay::new(self.level));
         let mut games = games.peekable();
         while let Some(game) = games.next() {
             let (key, moves) = game?;

@@ -45,6 +45,9 @@ pub enum ColumnBuilder {
     Move(MoveColumnBuilder),
 }
 
+/// To reach a board that is more plies ahead than this, it is faster to replay only the pieces from the game's start.
+const MOST_PASSED_PLIES: usize = 24;
+
 impl ColumnBuilder {
     /// Creates a builder with capacity for `rows` rows. Returns `None` for a column that repeats one of `games`.
     pub fn new(column: Column, rows: usize) -> Option<ColumnBuilder> {
@@ -84,6 +87,9 @@ impl ColumnBuilder {
             ColumnBuilder::Board(boards) => {
                 let (mut positions, mut next) = (moves.plies_in(rows.plies.clone()), first);
                 for PlyRange { plies, .. } in ranges {
+                    if plies.start > next + MOST_PASSED_PLIES {
+                        (positions, next) = (moves.plies_in(plies.start..rows.plies.end), plies.start);
+                    }
                     for (ply, position) in (next..plies.end).zip(&mut positions) {
                         if ply >= plies.start {
                             boards.push(&position);

@@ -8,9 +8,14 @@ use std::sync::LazyLock;
 use plyscan_engine::chess::{
     GameMoves, MaterialKey, MoveParts, MoveWord, PIECES, Planes, Special, piece_index,
 };
+use plyscan_engine::cpu::VectorLevel;
+use plyscan_engine::kernel::for_each_material_change;
 use shakmaty::{Color, Piece, Role, Square};
 
 use crate::scan::PlyRange;
+
+/// Fewer moves than this are added one by one. Among more, a vector test finds those that change the material.
+const FEW_MOVES: usize = 24;
 
 /// What a move that is no promotion adds to a key, modulo 2^64. The index is [`MoveWord::capture_and_color`].
 static CHANGES: LazyLock<[u64; 16]> = LazyLock::new(|| {
@@ -48,7 +53,14 @@ pub fn append(moves: &GameMoves<'_>, ranges: &[PlyRange], keys: &mut Vec<u64>) {
     };
     let (mut material, mut played) = (MaterialKey::from_planes(&moves.start.planes).0, 0);
     for PlyRange { plies, .. } in ranges {
-        material = moves.words[played..plies.start].iter().fold(material, after);
+        let passed = &moves.words[played..plies.start];
+        if passed.len() < FEW_MOVES {
+            material = passed.iter().fold(material, after);
+        } else {
+            for_each_material_change(VectorLevel::best(), passed, |at| {
+                material = after(material, &passed[at])
+            });
+        }
         played = plies.end - 1;
         if plies.len() == 1 {
             keys.push(material);

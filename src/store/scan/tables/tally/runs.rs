@@ -3,9 +3,9 @@
 //! The columns of `games` never change, the phase changes twice, and the material only at a capture or a promotion. A
 //! tally of such columns then compares one row of each run, in place of every row.
 
-use std::ops::Range;
-
-use plyscan_engine::chess::{GameMoves, Sidecars};
+use plyscan_engine::chess::Sidecars;
+use plyscan_engine::cpu::VectorLevel;
+use plyscan_engine::kernel::for_each_material_change;
 
 use crate::Result;
 use crate::columns::{Column, PlyColumn};
@@ -35,7 +35,8 @@ impl Runs {
             starts.clear();
             starts.push(plies.start);
             if by_material {
-                push_material_changes(&morsel_moves.get(*index)?, plies.start + 1..plies.end, &mut starts);
+                let words = &morsel_moves.get(*index)?.words[plies.start..plies.end - 1];
+                for_each_material_change(VectorLevel::best(), words, |at| starts.push(plies.start + at + 1));
             }
             if by_phase {
                 let phases = morsel_moves.phases(*index);
@@ -56,16 +57,4 @@ impl Runs {
         }
         Ok(Some(runs))
     }
-}
-
-/// Appends those of the plies to which a capture or a promotion leads. They must not include ply 0.
-fn push_material_changes(moves: &GameMoves<'_>, plies: Range<usize>, changes: &mut Vec<usize>) {
-    let mut len = changes.len();
-    changes.resize(len + plies.len(), 0);
-    // A branch on captures cannot be predicted. So every ply is written, and only a change keeps its place.
-    for (ply, word) in plies.clone().zip(&moves.words[plies.start - 1..]) {
-        changes[len] = ply;
-        len += usize::from(word.is_capture() | word.is_promotion());
-    }
-    changes.truncate(len);
 }
