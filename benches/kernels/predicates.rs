@@ -25,7 +25,7 @@ fn cycles_per_second() -> f64 {
 }
 
 /// The time that replay and the kernels take over these games.
-fn time_kernels(program: &Program, evaluator: &mut Evaluator<'_>, games: &[&Game]) -> Duration {
+fn time_kernels(evaluator: &mut Evaluator<'_>, games: &[&Game]) -> Duration {
     let (mut batch, mut time) = (Replay::new(VectorLevel::best()), Duration::ZERO);
     for (key, game) in games.iter().enumerate() {
         let moves = game.moves();
@@ -61,7 +61,7 @@ pub fn run(criterion: &mut Criterion, corpus: &Corpus, games: &[Game]) {
         group.bench_function(name, |bencher| {
             bencher.iter_custom(|rounds| {
                 (0..rounds)
-                    .map(|_| time_kernels(&program, &mut evaluator, &games))
+                    .map(|_| time_kernels(&mut evaluator, &games))
                     .inspect(|&time| times.push(time))
                     .sum()
             });

@@ -127,6 +127,27 @@ fn random_numbers_agree_with_the_naive_evaluator() {
 }
 
 #[test]
+fn changes_of_material_from_the_moves_agree_with_the_boards() {
+    let (mut rng, levels) = (rng(25), VectorLevel::available());
+    let counts =
+        ["value(army(white)) - value(army(black))", "popcount(queens | knights(black))", "popcount(pawns)"];
+    for round in 0..90 {
+        let mut at_some_ply = || {
+            let (name, plies) = (["Next", "Prev"].choose(&mut rng).unwrap(), rng.random_range(1..8));
+            format!("{name}({} + {plies}, {plies})", counts[round % counts.len()])
+        };
+        let text = format!("3 * {} - {} - 2 * Next({})", at_some_ply(), at_some_ply(), at_some_ply());
+        let number = Ranking::parse(&text).unwrap().into_ply_number();
+        assert!(!Program::for_number(&number, true).reads_boards(), "{text}");
+        let [on_boards, from_moves] = [false, true].map(|skip| {
+            let options = ScanOptions { skip, level: levels[round / counts.len() % levels.len()] };
+            traced(&PlyMatcher::from_number(&number, options), |trace, ply| trace.number_at(ply))
+        });
+        assert_same(&from_moves, &on_boards, &text);
+    }
+}
+
+#[test]
 fn a_pattern_is_found_wherever_a_symmetry_takes_it() {
     type Offset = (i32, i32);
     let shifts = |files: i32, ranks: i32| {

@@ -86,3 +86,40 @@ pub fn attacks_from<S: Simd>(set: Lanes<S>, planes: [Lanes<S>; 4], open: Lanes<S
         | slider.bishop(diagonal & !stepper)
         | slider.rook(straight & !stepper)
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::prelude::*;
+    use shakmaty::{Bitboard, Square, attacks};
+
+    use super::*;
+    use crate::cpu::VectorLevel;
+    use crate::dispatch;
+    use crate::testing::rng;
+
+    /// Returns the attacks of a bishop and of a rook by rays, and then those of a rook by the kernel for any set.
+    #[inline(always)]
+    fn slides<S: Simd>(simd: S, set: u64, occupied: u64) -> [u64; 3] {
+        let (set, open) = (Lanes::<S>::splat(simd, set), Lanes::<S>::splat(simd, !occupied));
+        let slider = Slider::<S>::new(set, open);
+        [slider.bishop(set)[0], slider.rook(set)[0], lanes::rook::<S>(set, open)[0]]
+    }
+
+    #[test]
+    fn a_slider_on_any_square_attacks_what_shakmaty_says_at_every_level() {
+        let mut rng = rng(1);
+        for level in VectorLevel::available() {
+            for square in Square::ALL.repeat(20) {
+                let (set, occupied) = (Bitboard::from(square).0, rng.random::<u64>() & rng.random::<u64>());
+                let bishop = attacks::bishop_attacks(square, Bitboard(occupied)).0;
+                let rook = attacks::rook_attacks(square, Bitboard(occupied)).0;
+                assert_eq!(
+                    dispatch!(level, simd => slides(simd, set, occupied)),
+                    [bishop, rook, rook],
+                    "{square}"
+                );
+                assert_eq!(dispatch!(level, simd => slides(simd, 0, occupied)), [0; 3]);
+            }
+        }
+    }
+}
