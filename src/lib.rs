@@ -52,8 +52,8 @@ pub use plyscan_sql::{Rows, Session, SessionOptions};
 pub use plyscan_store::{
     Change, CompileOptions, Corpus, CorpusErrorKind, Dossier, DossierOptions, Duplicate, Error,
     ExploreOptions, Heatmap, Interval, Library, Matches, Mode, Occurrence, Order, Query, QueryError,
-    QueryErrorKind, Ranking, Report, Result, Weights, WriteOptions, WriteSummary, compile, join,
-    read_request,
+    QueryErrorKind, Ranking, Repertoire, RepertoireGaps, RepertoireOptions, RepertoireSummary, Report,
+    Result, Weights, WriteOptions, WriteSummary, compile, join, read_request,
 };
 
 #[cfg(feature = "sql")]

@@ -15,6 +15,7 @@ mod repeated;
 mod themes;
 #[path = "../shared/timing.rs"]
 mod timing;
+mod trees;
 
 use std::path::Path;
 use std::time::Duration;
@@ -41,6 +42,7 @@ fn main() {
     move_columns(&corpus);
     aggregates::compare(&corpus, folder.path());
     themes::compare(&corpus, &pgn);
+    trees::compare(&corpus, folder.path());
     if let Some(games) = arguments.get(1) {
         repeated::run(&pgn, &corpus, games.parse().expect("GAMES is a number"));
     }

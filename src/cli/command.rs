@@ -17,7 +17,7 @@ use super::args::files;
 use super::args::options::{CorpusArgs, Global, Source};
 use super::commands::{
     cluster, compile, edit, explore, graph, heatmap, index, info, measures, players, predicates, rejects,
-    report, search, show,
+    repertoire, report, search, show,
 };
 #[cfg(feature = "sql")]
 use super::commands::{export, serve, sql};
@@ -80,6 +80,12 @@ enum Command {
     /// List the moves played in a position, with their results
     #[command(after_help = examples(&["explore corpus '1.e4 c5' --depth 4 --where 'white_elo > 2600'"]))]
     Explore(explore::Args),
+    /// Check games against a repertoire, or find its gaps
+    #[command(after_help = examples(&[
+        "repertoire check corpus white.pgn --side white --player 'Magnus Carlsen'",
+        "repertoire gaps corpus white.pgn --side white --where 'year >= 2015'",
+    ]))]
+    Repertoire(repertoire::Args),
     /// List the players, or the spellings of one name
     #[command(after_help = examples(&["players corpus Carlsen", "players corpus --suggest -o merges.csv"]))]
     Players(players::Args),
@@ -198,6 +204,8 @@ fn parse_and_run(arguments: Vec<OsString>, launcher: Vec<OsString>) -> Result<u8
         }
     };
     if let Some((_, arguments)) = matches.subcommand() {
+        // A command such as `repertoire` has its arguments in a subcommand of its own.
+        let arguments = arguments.subcommand().map_or(arguments, |(_, inner)| inner);
         global.protected = files::check(arguments)?;
     }
     global.arguments = arguments;
@@ -228,6 +236,7 @@ fn run(command: Command, global: &Global) -> Result<()> {
         #[cfg(not(feature = "sql"))]
         Command::WithoutSql { .. } => Err(super::error::CommandError::NoSql.into()),
         Command::Explore(args) => args.run(),
+        Command::Repertoire(args) => args.run(),
         Command::Players(args) => args.run(),
         Command::Report(args) => args.run(),
         Command::Heatmap(args) => args.run(),

@@ -92,6 +92,7 @@ impl Progress {
         let whose = if report.completed == 1 { "its" } else { "their" };
         let if_any = [
             (report.cut, "game", " cut short"),
+            (report.broken_variations, "broken variation", ""),
             (report.duplicates, "duplicate", " skipped"),
             (report.completed, "game", &format!(" completed from {whose} copies")),
             (report.renamed, "game", " with a renamed player"),

@@ -193,6 +193,16 @@ impl Bits {
         }
     }
 
+    /// Sets the bits from `at` on that are set in a range of `source`.
+    #[inline]
+    pub fn include(&mut self, at: usize, source: &Bits, range: Range<usize>) {
+        for (index, mask) in Bits::masks(at..at + range.len()) {
+            let first = (64 * index).max(at);
+            self.words[index] |=
+                Bits::word_at(&source.words, range.start + first - at) << (first % 64) & mask;
+        }
+    }
+
     /// Returns the 64 bits from index `at` on, with zeros past the end.
     #[inline(always)]
     pub fn word_at(words: &[u64], at: usize) -> u64 {

@@ -22,12 +22,14 @@ use super::results::NativeResult;
 use super::waiting::{from_json, in_background, interrupt, to_json, without_gil};
 use crate::request::sql_result;
 use crate::{
-    Corpus, ExploreOptions, ExportRequest, KingAttackStudy, Library, Query, Result, SearchRequest, Session,
-    SessionOptions, Weights,
+    Corpus, ExploreOptions, ExportRequest, KingAttackStudy, Library, Query, Repertoire, RepertoireOptions,
+    Result, SearchRequest, Session, SessionOptions, Weights,
 };
 
 /// The summary of a report, its HTML page, and its tables by name.
 type ReportParts = (String, String, Vec<(&'static str, NativeResult)>);
+/// The rows of a check against a repertoire; its departures, lapses and choices; its cost; and the warnings.
+type CheckParts = (NativeResult, [NativeResult; 3], Option<f64>, Vec<String>);
 /// The number of rows in a file, and of CSV cells that were escaped so that a spreadsheet does not run them as formulas.
 type Written = PyResult<(u64, u64)>;
 
@@ -105,9 +107,9 @@ impl NativeCorpus {
         Ok(NativeResult(self.pooled(rows.with_categories())))
     }
 
-    fn why_empty(&self, py: Python<'_>, query: &str) -> PyResult<Option<String>> {
-        let query = self.parse(py, query)?;
-        self.run(py, move |corpus| corpus.why_empty(&query))
+    fn why_empty(&self, py: Python<'_>, request: String) -> PyResult<Option<String>> {
+        let request: SearchRequest = self.request(py, request)?;
+        self.run(py, move |corpus| corpus.why_empty(&request.whole_query()))
     }
 
     fn players(&self, py: Python<'_>, name: Option<String>, suggest: bool) -> PyResult<NativeResult> {
@@ -134,6 +136,44 @@ impl NativeCorpus {
         Ok(NativeResult(self.pooled(rows.with_categories())))
     }
 
+    fn why_no_moves(&self, py: Python<'_>, moves: String, options: String) -> PyResult<Option<String>> {
+        let options = self.request(py, options)?;
+        self.run(py, move |corpus| corpus.why_no_moves(&moves, &options))
+    }
+
+    fn check_repertoire(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        side: String,
+        options: String,
+    ) -> PyResult<CheckParts> {
+        let options = self.request(py, options)?;
+        let (rows, summary, choices, warnings) = self.run(py, move |corpus| {
+            let (repertoire, warnings) = read_repertoire(corpus, &path, &side, &options)?;
+            let summary = corpus.repertoire_summary(&repertoire, &options)?;
+            Ok((corpus.departure_rows(&repertoire, &options)?, summary, repertoire.choices()?, warnings))
+        })?;
+        let tables = [summary.departures, summary.lapses, choices].map(NativeResult::from_batch);
+        Ok((NativeResult(self.pooled(rows)), tables, summary.cost, warnings))
+    }
+
+    /// Returns the gaps, the coverage and the warnings.
+    fn repertoire_gaps(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        side: String,
+        options: String,
+    ) -> PyResult<(NativeResult, f64, Vec<String>)> {
+        let options = self.request(py, options)?;
+        self.run(py, move |corpus| {
+            let (repertoire, warnings) = read_repertoire(corpus, &path, &side, &options)?;
+            let gaps = corpus.repertoire_gaps(&repertoire, &options)?;
+            Ok((NativeResult::from_batch(gaps.rows), gaps.coverage, warnings))
+        })
+    }
+
     fn trend(&self, py: Python<'_>, moves: String, options: String, by: String) -> PyResult<NativeResult> {
         let (options, by) = (self.request(py, options)?, self.request(py, by)?);
         self.run(py, move |corpus| corpus.trend(&moves, &options, by)).map(NativeResult::from_batch)
@@ -148,9 +188,9 @@ impl NativeCorpus {
         })
     }
 
-    fn heatmap(&self, py: Python<'_>, pieces: String, filter: Option<&str>) -> PyResult<NativeResult> {
-        let filter = filter.map(|text| self.parse(py, text)).transpose()?;
-        self.run(py, move |corpus| corpus.heatmap(&pieces, filter.as_ref())?.table())
+    fn heatmap(&self, py: Python<'_>, pieces: String, request: String) -> PyResult<NativeResult> {
+        let request: SearchRequest = self.request(py, request)?;
+        self.run(py, move |corpus| corpus.heatmap(&pieces, Some(&request.whole_query()))?.table())
             .map(NativeResult::from_batch)
     }
 
@@ -174,8 +214,8 @@ impl NativeCorpus {
         to_json(self.run_single_threaded(py, move |corpus| corpus.themes(game_id))?)
     }
 
-    fn diagram(&self, py: Python<'_>, game_id: u64, ply: i64, flip: bool) -> PyResult<String> {
-        self.run_single_threaded(py, move |corpus| corpus.diagram(game_id, ply, flip))
+    fn diagram(&self, py: Python<'_>, game_id: u64, line: u32, ply: i64, flip: bool) -> PyResult<String> {
+        self.run_single_threaded(py, move |corpus| corpus.diagram_in_line(game_id, line, ply, flip))
     }
 
     fn power_log(&self, py: Python<'_>, game_id: u64) -> PyResult<String> {
@@ -228,6 +268,19 @@ impl NativeCorpus {
         let rows = without_gil(py, || request.rows(&self.corpus, &self.session, format))?;
         self.write_file(py, &self.pooled(rows), &path, format, options)
     }
+}
+
+/// Reads a repertoire, and returns it with the warnings about it and about the games that are held against it.
+fn read_repertoire(
+    corpus: &Corpus,
+    path: &Path,
+    side: &str,
+    options: &RepertoireOptions,
+) -> Result<(Repertoire, Vec<String>)> {
+    let repertoire = Repertoire::read(path, side)?;
+    let warnings =
+        repertoire.warnings().iter().cloned().chain(corpus.why_no_games_for(&repertoire, options)?).collect();
+    Ok((repertoire, warnings))
 }
 
 impl NativeCorpus {

@@ -1,4 +1,4 @@
-//! This module defines [`ExportRequest`], which writes the table `games` or `plies` to a file.
+//! This module defines [`ExportRequest`], which writes the table `games`, `plies` or `nodes` to a file.
 //!
 //! The rows come from a SQL session, except when filtered games are written as PGN, EPD or a worksheet. Those formats
 //! need the matching ply, so their rows come from a search.
@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use plyscan_engine::chess::Keyword;
-use plyscan_store::columns::{Column, PlyColumn, TableKind};
+use plyscan_store::columns::{Column, LineColumn, PlyColumn, TableKind};
 use plyscan_store::output::Format;
 use plyscan_store::scan::{ResultSet, SearchTerms};
 
@@ -22,8 +22,10 @@ pub enum ExportedTable {
     /// It has a row for each game.
     #[default]
     Games,
-    /// It has a row for each position of each game.
+    /// It has a row for each position of each main line.
     Plies,
+    /// It has a row for each position of each game, with its variations.
+    Nodes,
 }
 
 /// An export, as `plyscan export` makes it. Start from [`Default`] and set the fields that you need.
@@ -51,6 +53,8 @@ pub struct ExportRequest {
     /// deserialised from `where`.
     #[serde(rename = "where")]
     pub filter: Option<String>,
+    /// The filter may match in any line of a game, and `nodes` is written in place of `plies`.
+    pub variations: bool,
     /// The columns to write. Without them, it writes all columns of `games`, or the stored ones of `plies`.
     pub columns: Option<Vec<String>>,
 }
@@ -71,23 +75,32 @@ impl ExportRequest {
 
     /// Returns the rows that a file of this format needs.
     pub(crate) fn rows(&self, corpus: &Corpus, session: &Session, format: Format) -> Result<ResultSet> {
+        let stored = || PlyColumn::all().map(Column::Ply);
         let (kind, usual) = match self.table {
             ExportedTable::Games => (TableKind::Games, TableKind::Games.columns()),
-            ExportedTable::Plies => (TableKind::Plies, PlyColumn::all().map(Column::Ply).collect()),
+            ExportedTable::Plies if !self.variations => (TableKind::Plies, stored().collect()),
+            ExportedTable::Plies | ExportedTable::Nodes => {
+                (TableKind::Nodes, stored().chain(LineColumn::all().map(Column::Line)).collect())
+            }
         };
-        let (filter, as_games) = (self.filter.as_deref(), format.is_of_games());
+        let as_games = format.is_of_games();
         let columns = match &self.columns {
             None if as_games => kind.order().to_vec(),
             None => usual,
             Some(_) if as_games => return Err(RequestError::ColumnsOfGames(format.name()).into()),
             Some(names) => names.iter().map(|name| kind.column(name)).collect::<Result<_, _>>()?,
         };
+        let mut query =
+            self.filter.as_deref().map(|text| Query::parse_with(text, session.library())).transpose()?;
+        if self.variations && kind == TableKind::Games {
+            query = query.map(Query::in_any_line);
+        }
+        let filter = query.as_ref().map(Query::game_text);
         // Only the formats that hold games look at the query, to find the plies that show it.
-        let query = filter.filter(|_| as_games).map(|text| Query::parse_with(text, session.library()));
-        match query.transpose()? {
+        match query.filter(|_| as_games) {
             Some(query) if kind == TableKind::Games => Ok(corpus.search(&query).into()),
             query => {
-                let mut rows = sql_result(session.table(kind, filter, &columns)?, corpus);
+                let mut rows = sql_result(session.table(kind, filter.as_deref(), &columns)?, corpus);
                 rows.search = Some(Arc::new(SearchTerms { query, ranking: None, every_ply: true }));
                 Ok(rows)
             }

@@ -31,6 +31,8 @@ pub struct SearchRequest {
     /// The query that the games match.
     #[serde(deserialize_with = "plyscan_store::deserialize::query")]
     pub query: Query,
+    /// Search the variations too, as with `AnyLine` around the query.
+    pub variations: bool,
     /// The order of the rows. By default it is that of the games' ids.
     pub sort: Order,
     /// The [columns](Matches::with_columns) to list instead of the usual ones.
@@ -52,7 +54,7 @@ pub struct SearchRequest {
 impl SearchRequest {
     /// Returns the rows of the search. They are found as they are read.
     pub fn run(&self, corpus: &Corpus) -> Result<Matches> {
-        self.list(Matches::new(self.scan(corpus), &self.query))
+        self.list(Matches::new(self.scan(corpus), &self.whole_query()))
     }
 
     /// Counts the games that match, whatever the request says about its rows.
@@ -85,9 +87,14 @@ impl SearchRequest {
         Ok(RecordBatch::try_from_iter(columns)?)
     }
 
+    /// Returns the query, within `AnyLine` if the variations are to be searched.
+    pub(crate) fn whole_query(&self) -> Query {
+        if self.variations { self.query.clone().in_any_line() } else { self.query.clone() }
+    }
+
     /// Returns the scan that finds the games.
     pub(crate) fn scan(&self, corpus: &Corpus) -> Scan {
-        Scan::new(corpus, self.query.to_game_expr())
+        Scan::new(corpus, self.whole_query().to_game_expr())
     }
 
     /// Chooses, orders and limits the rows and the columns of `matches`, which has the games of this search.

@@ -27,8 +27,8 @@ pub enum ApiError {
     Token,
     #[error("the address is longer than the limit of {} KiB", limits::ADDRESS_BYTES >> 10)]
     AddressBytes,
-    #[error("the request is longer than the limit of {} KiB", limits::BODY_BYTES >> 10)]
-    BodyBytes,
+    #[error("the request is longer than the limit of {} KiB", .0 >> 10)]
+    BodyBytes(usize),
     #[error("the rows take more than the limit of {} MiB; ask for fewer", limits::ANSWER_BYTES >> 20)]
     AnswerBytes,
     #[error("that is more than the limit of {} rows; ask for fewer, or use the command line", thousands(*.0 as u64))]
@@ -75,7 +75,7 @@ impl ApiError {
             ApiError::Host | ApiError::Origin => StatusCode::FORBIDDEN,
             ApiError::Token => StatusCode::UNAUTHORIZED,
             ApiError::AddressBytes => StatusCode::URI_TOO_LONG,
-            ApiError::BodyBytes => StatusCode::PAYLOAD_TOO_LARGE,
+            ApiError::BodyBytes(_) => StatusCode::PAYLOAD_TOO_LARGE,
             ApiError::Time(_) | ApiError::Library(Error::Cancelled) => StatusCode::SERVICE_UNAVAILABLE,
             ApiError::Crowded => StatusCode::TOO_MANY_REQUESTS,
             ApiError::NotFound(_) => StatusCode::NOT_FOUND,

@@ -7,6 +7,8 @@ use std::time::Duration;
 /// The greatest length of a request's path and query string.
 pub const ADDRESS_BYTES: usize = 32 << 10;
 pub const BODY_BYTES: usize = 256 << 10;
+/// The greatest size of a repertoire's file, which is the only body that may be larger.
+pub const REPERTOIRE_BYTES: usize = 8 << 20;
 /// The greatest size of the rows of one response, as JSON.
 pub const ANSWER_BYTES: usize = 16 << 20;
 /// The most rows in one response, counting the rows that a search skips by its offset.

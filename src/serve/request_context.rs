@@ -40,12 +40,13 @@ impl RequestContext<'_> {
     }
 
     /// Fills in one of the library's requests from the parameters with these `names`. The others are ignored, so a
-    /// client cannot set a field that the route does not offer, such as the name of a file. A blank query or order
-    /// counts as none.
+    /// client cannot set a field that the route does not offer, such as the name of a file. A blank query, order or
+    /// player counts as none.
     pub fn request<T: DeserializeOwned>(&self, names: &[&str]) -> Result<T, ApiError> {
         let is_offered = |pair: &&str| {
             form_urlencoded::parse(pair.as_bytes()).any(|(name, value)| {
-                let is_blank = matches!(&*name, "query" | "where" | "sort") && value.trim().is_empty();
+                let is_blank =
+                    matches!(&*name, "query" | "where" | "sort" | "player") && value.trim().is_empty();
                 names.contains(&&*name) && !is_blank
             })
         };

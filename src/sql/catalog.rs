@@ -46,7 +46,7 @@ impl Catalog {
     }
 }
 
-/// The rows that a table reads: those of `games` or `plies`, either all or those that match a query.
+/// The rows that a table reads: those of `games`, `plies` or `nodes`, either all or those that match a query.
 #[derive(Clone, Debug)]
 pub struct TableSource {
     pub catalog: Arc<Catalog>,
@@ -65,7 +65,7 @@ impl TableSource {
         let filter = match (parsed, kind) {
             (None, _) => Expr::Constant(true),
             (Some(query), TableKind::Games) => query.to_game_expr(),
-            (Some(query), TableKind::Plies) => query.into_ply_expr(),
+            (Some(query), TableKind::Plies | TableKind::Nodes) => query.into_ply_expr(),
         };
         Ok(TableSource {
             catalog: catalog.clone(),

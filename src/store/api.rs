@@ -8,9 +8,8 @@
 
 use std::path::Path;
 
-use plyscan_engine::bits::Bits;
-use plyscan_engine::chess::{Game, GameId};
-use plyscan_engine::language::{Expr, PlayerTest, Query};
+use plyscan_engine::chess::{Game, GameId, LineId};
+use plyscan_engine::language::{PlayerTest, Query};
 use plyscan_engine::pgn;
 use shakmaty::Color;
 
@@ -19,7 +18,7 @@ use crate::compile::open_or_compile;
 use crate::corpus::Corpus;
 use crate::output::diagram::Diagram;
 use crate::output::{Format, WriteOptions, WriteSummary, power};
-use crate::scan::{Matches, PlyFilter, ResultSet, Scan};
+use crate::scan::{Matches, ResultSet, Scan};
 use crate::{Result, Weights, wildcards};
 
 impl Corpus {
@@ -40,21 +39,14 @@ impl Corpus {
         Matches::new(Scan::new(self, query.to_game_expr()), query)
     }
 
-    /// Returns the plies that show why a game matches. There are none if it does not match, or if no single ply shows
-    /// it.
-    #[doc(hidden)]
-    pub fn matching_plies(&self, id: GameId, query: &Query) -> Result<Vec<usize>> {
-        let games = query.to_game_expr();
-        let (Some(plies), Some(morsel)) = (games.witness(), self.locate(id)?) else { return Ok(Vec::new()) };
-        let (scan, filter) = PlyFilter::split(self, Expr::and([games, plies]));
-        let selection =
-            scan.select_among(Bits::with_ones(morsel.len(), morsel.index_of(id).into_iter()), morsel)?;
-        Ok(filter.ranges(&selection)?.into_iter().flat_map(|range| range.plies).collect())
-    }
-
     /// Draws a position of a game as SVG. A negative ply counts from the end. With `flip`, Black is at the bottom.
     pub fn diagram(&self, game_id: u64, ply: i64, flip: bool) -> Result<String> {
-        let game = self.read_game(GameId(game_id))?;
+        self.diagram_in_line(game_id, 0, ply, flip)
+    }
+
+    /// Does what [`diagram`](Corpus::diagram) does for any line of the game. The main line is 0.
+    pub fn diagram_in_line(&self, game_id: u64, line: u32, ply: i64, flip: bool) -> Result<String> {
+        let game = pgn::line_as_game(self.read_game(GameId(game_id))?, LineId(line))?;
         let (moves, ply) = (game.moves(), game.moves().require(ply)?);
         let bottom = Color::from_white(!flip);
         Ok(Diagram { planes: moves.planes_at(ply), last_move: moves.move_to(ply), bottom }.svg())

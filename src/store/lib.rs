@@ -53,6 +53,7 @@ pub use plyscan_engine::{
 
 pub use self::analysis::explorer::{ExploreOptions, Interval};
 pub use self::analysis::heatmap::Heatmap;
+pub use self::analysis::repertoire::{Repertoire, RepertoireGaps, RepertoireOptions, RepertoireSummary};
 pub use self::analysis::report::{Dossier, DossierOptions};
 pub use self::analysis::themes::Occurrence;
 pub use self::compile::{CompileOptions, Duplicate, Report, compile};

@@ -42,5 +42,6 @@ mod sqllogic;
 mod storage;
 mod support;
 mod themes;
+mod trees;
 mod upkeep;
 mod worksheets;

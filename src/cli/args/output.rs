@@ -67,7 +67,16 @@ pub struct GameOutput {
     /// In PGN, start each game at the ply of the result
     #[arg(long)]
     from_match: bool,
-    /// Start such PGN, EPD or a worksheet's diagram so many plies before that ply [default: on a worksheet, before the idea; else 0]
+    /// In PGN, leave out comments, glyphs and variations
+    #[arg(long)]
+    no_annotations: bool,
+    /// In PGN, merge the games into one with variations, with the results of each move
+    #[arg(long)]
+    merge: bool,
+    /// Merge only so many half-moves of each game
+    #[arg(long, value_name = "PLIES", requires = "merge")]
+    merge_depth: Option<NonZeroUsize>,
+    /// Start PGN from the match, EPD or a worksheet's diagram so many plies before that ply [default: on a worksheet, before the idea; else 0]
     #[arg(long, value_name = "PLIES")]
     before: Option<usize>,
     /// The heading of a worksheet [default: the players and themes of the query]
@@ -87,6 +96,9 @@ impl GameOutput {
         let mut options = WriteOptions::default();
         options.mark = self.mark;
         options.from_match = self.from_match;
+        options.no_annotations = self.no_annotations;
+        options.merge = self.merge;
+        options.merge_depth = self.merge_depth;
         options.before = self.before;
         options.title = self.title.clone();
         options.task = self.task.clone();

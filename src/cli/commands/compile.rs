@@ -45,7 +45,7 @@ pub struct Args {
     /// Name the games that lack an ECO or Opening tag, from a table with the columns eco, name and pgn
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
-    /// Keep the whole games of a cut-off download, and of a game with an illegal or null move the moves before it
+    /// Keep the whole games of a cut-off download, and of a game with an illegal move the moves before it
     #[arg(long)]
     salvage: bool,
     /// The encoding of the text, such as windows-1251, if it is not UTF-8 or UTF-16

@@ -1,5 +1,6 @@
 //! This module implements `plyscan explore`, the opening explorer. It lists the moves that were played in a position
-//! with their results, or with `--top` the highest-rated games that reached it.
+//! with their results, or with `--top` the highest-rated games that reached it. As PGN, the moves are one game with
+//! variations.
 
 use std::path::PathBuf;
 
@@ -25,13 +26,16 @@ pub struct Args {
     /// Only the games that match this query
     #[arg(long = "where", value_name = "QUERY")]
     filter: Option<String>,
+    /// Count the moves of variations too, and let the query match in any line
+    #[arg(long)]
+    variations: bool,
     /// Follow the lines for so many half-moves
     #[arg(long, value_name = "N", default_value_t = 1)]
     depth: usize,
     /// Leave out moves of fewer games [default: 1% of the games, after the first move]
     #[arg(long, value_name = "N")]
     min_games: Option<u64>,
-    /// Add the name of each line's opening, which the format table always has
+    /// Add the name of each line's opening, which the formats table and pgn always have
     #[arg(long)]
     names: bool,
     /// Take the names from your own table, with the columns eco, name and pgn
@@ -54,17 +58,18 @@ impl Args {
         let mut options = ExploreOptions::default();
         options.fen = self.fen;
         options.filter = self.library.filter(&self.filter)?;
+        options.variations = self.variations;
         options.depth = self.depth;
         options.min_games = self.min_games;
-        options.names = self.names || output.format() == Format::Table;
+        options.names = self.names || matches!(output.format(), Format::Table | Format::Pgn);
         options.openings = self.openings;
         options.top = self.top;
         options.memory_limit = self.memory.limit;
         let corpus = self.source.open()?;
         let listed =
             output.write(fitted(corpus.explorer_rows(&self.moves.join(" "), &options)?, &output)?)?;
-        if let Some(query) = options.filter.as_ref().filter(|_| listed == 0) {
-            corpus.why_empty(query)?.iter().for_each(say);
+        if listed == 0 {
+            corpus.why_no_moves(&self.moves.join(" "), &options)?.iter().for_each(say);
         }
         warn_of_names(&corpus, options.filter.as_ref())
     }

@@ -18,6 +18,9 @@ pub struct Args {
     /// Only the positions at which this holds
     #[arg(long = "where", value_name = "P")]
     filter: Option<String>,
+    /// Count the positions of the variations too
+    #[arg(long)]
+    variations: bool,
     /// Also draw it in this file; an output file that ends in .svg does the same
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
@@ -33,6 +36,7 @@ impl Args {
         let filter = self.library.ply_filter(&self.filter)?;
         let corpus = self.source.open()?;
         warn_of_names(&corpus, filter.as_ref())?;
+        let filter = if self.variations { Some(filter.unwrap_or_default().in_any_line()) } else { filter };
         let map = corpus.heatmap(&self.pieces, filter.as_ref())?;
 
         let title = self

@@ -14,6 +14,7 @@ pub mod measures;
 pub mod players;
 pub mod predicates;
 pub mod rejects;
+pub mod repertoire;
 pub mod report;
 pub mod search;
 #[cfg(feature = "sql")]

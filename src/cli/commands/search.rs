@@ -25,7 +25,8 @@ pub const SCREENFUL: usize = 20;
 /// the columns of the match.
 const WIDE_SCREEN: usize = 160;
 /// The default columns on a narrow terminal.
-const FEW_COLUMNS: [&str; 8] = ["game_id", "white", "black", "result", "year", "ply", "san", "sort_value"];
+const FEW_COLUMNS: [&str; 9] =
+    ["game_id", "white", "black", "result", "year", "line", "ply", "san", "sort_value"];
 /// The ids of the flags that list no rows, and so conflict with the flags that shape a listing.
 const NOT_LISTING: [&str; 2] = ["count", "explain"];
 /// The width, in characters, at which `--explain` wraps an expression in a table.
@@ -38,10 +39,13 @@ pub struct Args {
     /// For example 'gm and InPhase(passed_pawn(white), endgame)'; `plyscan predicates` lists the names
     #[arg(required_unless_present_any = ["sort", "sample", "limit", "count"])]
     query: Option<String>,
+    /// Search the variations too, as with AnyLine(...) around the query
+    #[arg(long)]
+    variations: bool,
     /// Sort by columns, as in '-date,white' (- for descending); or by a number, the greatest first, as in 'Longest(queens_off)'
     #[arg(long, value_name = "ORDER", allow_hyphen_values = true, conflicts_with_all = NOT_LISTING)]
     sort: Option<String>,
-    /// The columns, with commas between them: any of games, any of plies at the match, and fen
+    /// The columns, with commas between them: any of games, any of nodes at the match, and fen
     #[arg(long, value_delimiter = ',', value_name = "NAMES", conflicts_with_all = NOT_LISTING)]
     columns: Option<Vec<String>>,
     /// List each ply that matches, and not only a game's first
@@ -82,6 +86,7 @@ impl Args {
         let screenful = (output.is_on_screen() && self.sample.is_none()).then_some(SCREENFUL);
         let request = SearchRequest {
             query: self.library.filter(&self.query)?.unwrap_or_default(),
+            variations: self.variations,
             sort: self.sort.as_ref().map(|text| Order::parse(text, library)).transpose()?.unwrap_or_default(),
             columns: self.columns.clone(),
             every_ply: self.every_ply,
@@ -102,12 +107,13 @@ impl Args {
             Some(url) => {
                 let options = global.session_options(&self.library, &self.memory)?;
                 let session = global.session(corpus, &options, Some(url))?;
+                let query = request.whole_query();
                 if self.count {
-                    return search.print_count(session.count(request.query.text())?);
+                    return search.print_count(session.count(&query.game_text())?);
                 }
-                let ids = session.game_ids(request.query.text())?;
+                let ids = session.game_ids(&query.game_text())?;
                 let (count, scan) = (ids.len() as u64, plyscan_store::scan::Scan::from_ids(corpus, ids)?);
-                search.list(request.list(Matches::new(scan, &request.query))?, || Ok(count))
+                search.list(request.list(Matches::new(scan, &query))?, || Ok(count))
             }
             #[cfg(not(feature = "cluster"))]
             Some(_) => Err(CommandError::NoCluster.into()),
@@ -134,7 +140,7 @@ impl Search {
             self.output.put(&format!("{games}\n"))?;
         }
         if games == 0 {
-            say(self.corpus.explain_empty(&self.request.query)?);
+            say(self.corpus.explain_empty(&self.request.whole_query())?);
         }
         warn_of_names(&self.corpus, Some(&self.request.query))
     }
@@ -162,7 +168,7 @@ impl Search {
             say(format!("{} of {} match{rest}", thousands(all), counted(corpus.games(), "game")));
         }
         if listed == 0 && request.limit != Some(0) && request.sample != Some(0) {
-            say(corpus.explain_empty(&request.query)?);
+            say(corpus.explain_empty(&request.whole_query())?);
         }
         warn_of_names(corpus, Some(&request.query))
     }

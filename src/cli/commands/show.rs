@@ -3,7 +3,8 @@
 
 use std::path::PathBuf;
 
-use plyscan_engine::chess::{Game, GameId, GameMoves, Keyword};
+use plyscan_engine::chess::{Game, GameId, GameMoves, Keyword, LineId};
+use plyscan_engine::pgn;
 use plyscan_store::analysis::themes::{Occurrence, occurrences};
 use plyscan_store::openings::opening_name;
 use plyscan_store::output::{Destination, board, check_extension, extension, printable};
@@ -22,6 +23,9 @@ pub struct Args {
     /// Half-moves from the start; -1 is the last position
     #[arg(default_value_t = -1, allow_negative_numbers = true)]
     ply: i64,
+    /// The line that has the position, as a search of variations gives it
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    line: u32,
     /// Also list the motifs and other themes that occur in the game, with their plies
     #[arg(long)]
     themes: bool,
@@ -42,9 +46,13 @@ impl Args {
             if self.themes {
                 return Err(CommandError::ThemesInPicture.into());
             }
-            return Destination::put(path, &corpus.diagram(self.game, self.ply, self.flip)?);
+            return Destination::put(
+                path,
+                &corpus.diagram_in_line(self.game, self.line, self.ply, self.flip)?,
+            );
         }
-        let (game, mut out) = (corpus.read_game(GameId(self.game))?, Destination::open(path)?);
+        let game = pgn::line_as_game(corpus.read_game(GameId(self.game))?, LineId(self.line))?;
+        let mut out = Destination::open(path)?;
         describe(&game, self.ply, Color::from_white(!self.flip), &mut out)?;
         if self.themes {
             out.text(&themes(game.moves())?)?;

@@ -13,6 +13,7 @@ use shakmaty::{CastlingMode, Color};
 
 use super::{
     Annotation, Clock, Elapsed, Eval, Header, Keyword, MoveWord, Phase, Phases, Planes, State, Tags,
+    Variations,
 };
 use crate::error::Invalid;
 
@@ -52,6 +53,8 @@ pub struct Game {
     /// The time that comments state for each move. There is one entry for each move, or the list is empty.
     pub elapsed: Vec<Elapsed>,
     pub annotations: Vec<Annotation>,
+    /// The moves of the variations among the annotations, or `None` if no variation has a move.
+    pub variations: Option<Box<Variations>>,
 }
 
 impl Game {
@@ -69,25 +72,28 @@ impl Game {
             evals: Vec::new(),
             elapsed: Vec::new(),
             annotations: Vec::new(),
+            variations: None,
         }
+    }
+
+    /// Drops the comments, glyphs and variations.
+    pub fn clear_annotations(&mut self) {
+        (self.annotations, self.variations) = (Vec::new(), None);
     }
 
     /// Borrows the moves and what goes with them, for replay.
     pub fn moves(&self) -> GameMoves<'_> {
         GameMoves {
-            start: self.start.as_deref().unwrap_or(&State::INITIAL),
             castling_mode: self.castling_mode,
-            words: &self.words,
-            phases: self.phases,
             clocks: &self.clocks,
             evals: &self.evals,
             annotations: &self.annotations,
-            checks: None,
+            ..GameMoves::bare(self.start.as_deref().unwrap_or(&State::INITIAL), &self.words, self.phases)
         }
     }
 
     /// Returns the rest of the game from `ply` on, as a game from a set-up position. Returns the whole game if `ply` is
-    /// 0 or past the end.
+    /// 0 or past the end. The variations of the rest are only text.
     #[must_use]
     pub fn rest_from(&self, ply: usize) -> Game {
         let Some(start) = self.moves().state_at(ply).filter(|_| ply > 0) else { return self.clone() };
@@ -109,6 +115,7 @@ impl Game {
             annotations: kept
                 .map(|annotation| Annotation { ply: annotation.ply - ply, ..annotation.clone() })
                 .collect(),
+            variations: None,
         }
     }
 
@@ -123,6 +130,7 @@ impl Game {
             + size_of_val(&self.evals[..])
             + size_of_val(&self.elapsed[..])
             + annotations.sum::<usize>()
+            + self.variations.as_ref().map_or(0, |variations| variations.bytes())
     }
 
     pub fn player(&self, color: Color) -> Option<&str> {
@@ -165,6 +173,13 @@ pub struct GameMoves<'a> {
     pub annotations: &'a [Annotation],
     /// The stored check bits of the moves. This is `None` if the corpus lacks them or they were not asked for.
     pub checks: Option<Checks<'a>>,
+    /// If these moves are only the end of a line, this is the number of its half-moves before them. The plies of the
+    /// annotations and `last_main_ply` count from the start of that line, and all others from `start`.
+    pub earlier_plies: u16,
+    /// The last ply that is on the game's main line. It is [`u16::MAX`] unless the moves end in a variation.
+    pub last_main_ply: u16,
+    /// If this is false, no word is a null move.
+    pub may_have_null_move: bool,
 }
 
 /// A bit for each move, set if it gives check.
@@ -218,6 +233,7 @@ impl Transition {
 
 impl<'a> GameMoves<'a> {
     /// Makes a game of standard chess that has no clocks, evaluations or annotations.
+    #[inline(always)]
     pub fn bare(start: &'a State, words: &'a [MoveWord], phases: Phases) -> GameMoves<'a> {
         GameMoves {
             start,
@@ -228,6 +244,9 @@ impl<'a> GameMoves<'a> {
             evals: &[],
             annotations: &[],
             checks: None,
+            earlier_plies: 0,
+            last_main_ply: u16::MAX,
+            may_have_null_move: true,
         }
     }
 

@@ -3,7 +3,7 @@
 //!
 //! A board is a [`Planes`], and a [`State`] adds the rest of a FEN. A move is a 16-bit [`MoveWord`], which changes a
 //! board by one XOR. A [`Game`] owns its move words, its [`Tags`] and their parsed [`Header`], and [`GameMoves`]
-//! borrows the moves for replay.
+//! borrows the moves for replay. [`Variations`] holds the rest of its tree.
 //!
 //! [`Spelling`] and [`ReadingBoard`] turn written moves into move words, and [`MoveText`] and [`SanTable`] turn them
 //! back. [`Phases`], [`Verdict`], [`Timing`] and [`MaterialKey`] are derived from games and positions. [`People`]
@@ -18,6 +18,7 @@ mod moves;
 mod names;
 mod notation;
 mod sidecars;
+mod tree;
 
 pub use annotations::annotation::{Annotation, AnnotationKind, Nag, words_of_comment};
 pub use annotations::readings::{Clock, Elapsed, Eval};
@@ -25,7 +26,7 @@ pub use annotations::time_spent::Timing;
 pub use annotations::verdict::{Judgement, RelativeEval, Verdict, win_chance};
 pub use board::geometry::HomePawns;
 pub use board::material_key::MaterialKey;
-pub use board::phase::{Phase, Phases};
+pub use board::phase::{Milestones, Phase, Phases};
 pub use board::piece_ids::{Origins, PieceId, PieceIds};
 pub use board::piece_set::PieceSet;
 pub use board::planes::{PIECES, Planes, piece_index, role_name, role_value};
@@ -54,5 +55,7 @@ pub use notation::move_text::MoveText;
 pub use notation::san_table::SanTable;
 pub use notation::{MoveError, Spelling};
 pub use sidecars::{Field, SIDECARS, Sidecar, Sidecars, TypedField};
+pub use tree::line_cursor::{GameTree, LineCursor, NoSuchLine, VariationNotes};
+pub use tree::variations::{LineId, TreeNode, Variation, Variations};
 
 pub use self::board::geometry;

@@ -7,7 +7,7 @@
 
 use bytemuck::cast_slice;
 
-use super::{Annotation, Clock, Eval, Game, GameMoves};
+use super::{Annotation, Clock, Eval, Game, GameMoves, Variations};
 
 /// The key of a sidecar, which is the index of its row in [`SIDECARS`]. Each sidecar is stored separately, and is read
 /// only when it is asked for.
@@ -17,6 +17,7 @@ pub enum Sidecar {
     Evals,
     Annotations,
     Elapsed,
+    Variations,
 }
 
 /// The definition of one sidecar. The names are part of the stored format.
@@ -37,6 +38,8 @@ pub enum TypedField {
     Evals(Field<Eval>),
     /// There are any number of annotations at each ply.
     Annotations(Field<Annotation>),
+    /// There is one value for the game, with the moves of all its variations.
+    Variations(Field<Variations>),
 }
 
 /// The access to a game's values of one sidecar. They are empty if the game lacks it.
@@ -88,10 +91,20 @@ pub static SIDECARS: [SidecarColumn; Sidecar::COUNT] = [
             lend: None,
         }),
     },
+    SidecarColumn {
+        sidecar: Sidecar::Variations,
+        name: "variations",
+        index_name: "variations.index",
+        field: TypedField::Variations(Field {
+            get: |game| game.variations.as_deref().map_or(&[], std::slice::from_ref),
+            set: |game, variations| game.variations = variations.first().cloned().map(Box::new),
+            lend: None,
+        }),
+    },
 ];
 
 impl Sidecar {
-    pub const COUNT: usize = 4;
+    pub const COUNT: usize = 5;
 
     pub fn all() -> impl Iterator<Item = Sidecar> {
         SIDECARS.iter().map(|column| column.sidecar)
@@ -112,6 +125,7 @@ impl Sidecar {
         match &self.column().field {
             TypedField::Times(field) => !(field.get)(game).is_empty(),
             TypedField::Evals(field) => !(field.get)(game).is_empty(),
+            TypedField::Variations(field) => !(field.get)(game).is_empty(),
             TypedField::Annotations(field) => (field.get)(game).iter().any(|own| own.kind.name().is_some()),
         }
     }

@@ -26,7 +26,7 @@ mod simd;
 mod view;
 
 pub use eval::evaluator::Evaluator;
-pub use ir::program::Program;
+pub use ir::program::{GameTest, Program};
 pub use replay::boards::Boards;
 pub use replay::checking::CheckFinder;
 pub use replay::positions::{Positions, Span};

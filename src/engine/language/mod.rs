@@ -31,9 +31,9 @@ mod value;
 pub use self::definition::{Definition, Measured};
 pub use self::expr::{
     Beginning, Binding, BoardTest, Comparison, Completeness, Direction, Expr, Fact, Glob, HeaderNumber,
-    HeaderSum, HeaderTest, ImpliedMove, Legal, Level, Likeness, Lines, MoveFilter, Number, Op, OpeningWords,
-    OtherPly, PlayerTest, PlyMeasure, Quantity, RepeatCount, Set, Step, Subtree, Tally, TimeOp, Variable,
-    quoted,
+    HeaderSum, HeaderTest, Horizon, ImpliedMove, Legal, Level, Likeness, LineWitness, Lines, MoveFilter,
+    Number, Op, OpeningWords, OtherPly, PlayerTest, PlyMeasure, Quantity, RepeatCount, Set, Step, Subtree,
+    Tally, TimeOp, Variable, quoted,
 };
 pub use self::library::{Library, Topic};
 pub use self::query::Query;

@@ -36,6 +36,8 @@ pub struct Query {
     /// The text of the query, from which its conjuncts are quoted. It is empty for a query from [`Query::call`].
     text: Arc<str>,
     term: Arc<Term>,
+    /// Whether `AnyLine` has been put around `expr` and `term`.
+    is_in_any_line: bool,
 }
 
 /// The default query has no condition, so every game matches it.
@@ -43,7 +45,13 @@ impl Default for Query {
     fn default() -> Query {
         let term = Term { operation: Operation::Chain(Connective::And, Vec::new()), span: 0..0 };
         let expr = Expr::Constant(true);
-        Query { text: expr.to_string().into(), expr, only_negates: false, term: Arc::new(term) }
+        Query {
+            text: expr.to_string().into(),
+            expr,
+            only_negates: false,
+            term: Arc::new(term),
+            is_in_any_line: false,
+        }
     }
 }
 
@@ -94,7 +102,38 @@ impl Query {
         let expanded = Library::expander().expand(&term)?;
         let expr = expanded.condition()?;
         let only_negates = expr.level() == Level::Position && !expanded.value.affirms();
-        Ok(Query { expr, only_negates, text: text.into(), term: Arc::new(term) })
+        Ok(Query { expr, only_negates, text: text.into(), term: Arc::new(term), is_in_any_line: false })
+    }
+
+    /// Returns the query with `AnyLine` around it, so that it searches the variations too.
+    ///
+    /// ```
+    /// # use plyscan_engine as plyscan;
+    /// assert!(plyscan::Query::parse("checkmate")?.in_any_line().searches_variations());
+    /// # Ok::<(), plyscan::QueryError>(())
+    /// ```
+    #[must_use]
+    pub fn in_any_line(self) -> Query {
+        Query { is_in_any_line: true, ..self }
+    }
+
+    /// Returns whether the query asks about any line but the main one.
+    pub fn searches_variations(&self) -> bool {
+        self.is_in_any_line || self.expr.searches_variations()
+    }
+
+    /// Returns whether [`Query::in_any_line`] has been called. As a condition on positions, the query then takes the nodes
+    /// of all lines.
+    #[doc(hidden)]
+    pub fn is_in_any_line(&self) -> bool {
+        self.is_in_any_line
+    }
+
+    /// Returns a text that selects the same games.
+    #[doc(hidden)]
+    pub fn game_text(&self) -> String {
+        // The text may end in a comment.
+        if self.is_in_any_line { format!("AnyLine({}\n)", self.text) } else { self.text.to_string() }
     }
 
     #[doc(hidden)]
@@ -163,6 +202,12 @@ impl Query {
     /// Returns an expression with one value for a game, which holds if the query holds at some ply.
     #[doc(hidden)]
     pub fn to_game_expr(&self) -> Expr {
-        self.expr.clone().ever()
+        self.for_games(self.expr.clone())
+    }
+
+    /// Turns some of the query's [terms](Query::terms) into a condition on games, as it does the whole.
+    #[doc(hidden)]
+    pub fn for_games(&self, terms: Expr) -> Expr {
+        if self.is_in_any_line { terms.any_line() } else { terms.ever() }
     }
 }

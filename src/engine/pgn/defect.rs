@@ -17,7 +17,7 @@ pub enum Defect {
         "garbled move {0}; if the letters are another language's, give them with --piece-letters, as in KDTLS"
     )]
     ForeignLetter(String),
-    #[error("null move {0} in the main line")]
+    #[error("null move {0}, where the side to move is in check or has no move")]
     NullMove(String),
     #[error("the game is cut off inside move {0}")]
     CutInMove(String),
@@ -45,6 +45,8 @@ pub enum Defect {
     TooManyPlies,
     #[error("more than the limit of {} comments, glyphs and variations", limits::ANNOTATIONS)]
     TooManyAnnotations,
+    #[error("more than the limit of {} half-moves in variations", limits::VARIATION_PLIES)]
+    TooManyNodes,
     #[error("variations are nested deeper than the limit of {}", limits::VARIATION_DEPTH)]
     TooDeep,
     #[error("the game is longer than the limit of {} MiB", limits::GAME_BYTES >> 20)]

@@ -3,22 +3,25 @@
 //! Reading has two steps. [`Splitter`] cuts a stream into records, in order and at the speed of `memchr`; a record is a
 //! game's tags and all text up to the next game's tags. [`read_chunk`] then turns records into games, on any thread: it
 //! parses the tags, and `MovetextReader` plays the main line while `AnnotationCollector` gathers the comments, glyphs
-//! and variations. [`game_text`] writes a game back as PGN.
+//! and variations. [`build_tree`] plays the variations, and [`game_text`] writes a game back as PGN.
 //!
 //! The parser accepts PGN as people really write it, but it never skips a move. Every token of a main line that could
 //! be a move is played, or the game is refused with a [`Defect`].
 
 mod defect;
 pub mod limits;
+mod move_tree;
 mod movetext;
 mod read;
 mod record;
 mod split;
 mod tags;
 mod text;
+mod tree;
 mod write;
 
 pub use defect::Defect;
+pub use move_tree::{MoveTree, TreeMoveId, TreeTooLarge};
 pub use movetext::commands::{Decimals, clock_command, eval_command};
 pub use movetext::letters::PieceLetters;
 pub use movetext::words::{is_movetext_word, numbered_move, variation_moves};
@@ -32,6 +35,7 @@ pub use tags::retag::{TagChanges, check as check_tag, read_header_again};
 pub use tags::time_control::timing;
 pub use tags::values::tagged_outcome;
 pub use text::{UnixLineEnds, blank_prefix, count_lines, letters_and_digits};
+pub use tree::{PlayedVariations, TreeExtent, build_tree, line_as_game, play_variations, tree_with_notes};
 pub use write::{game_text, line_text, moves_text};
 
 #[cfg(test)]

@@ -17,12 +17,14 @@ use super::movetext::{MainLine, MovetextReader};
 use super::tags::pair::{self, RawTag};
 use super::tags::{start, time_control, values};
 use super::text::{AsciiText, blank_prefix, count_lines, line_end};
+use super::tree::{PlayedVariations, build_tree};
 use super::{Defect, ReadOptions, limits};
 use crate::chess::{AnnotationKind, Clock, Game, Phases, State, Tags};
 use crate::encoding::decode;
 
 /// The result of parsing one game of the input.
 #[derive(Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "nearly every entry is a game, which a box would slow down")]
 pub enum Entry {
     /// A game that was parsed. `line` is its first line, and `is_cut` is true if only its first moves were salvaged.
     Accepted {
@@ -30,6 +32,8 @@ pub enum Entry {
         line: u64,
         warnings: Vec<String>,
         is_cut: bool,
+        /// The number of variations that have a move which cannot be played.
+        broken_variations: usize,
     },
     Refused(Refusal),
 }
@@ -265,7 +269,7 @@ impl RecordReader<'_> {
         text: GameText<'_>,
         mut warnings: Vec<String>,
     ) {
-        let Played { start, line, defect, .. } = played;
+        let Played { start, line, defect, end } = played;
         let mut annotations = line.annotations.to_annotations(text.body, text.start);
         let mut readings = line.annotations.readings;
         if line.annotations.may_show_hours
@@ -281,7 +285,7 @@ impl RecordReader<'_> {
                 variation.text = letters.translated(&variation.text).into();
             }
         }
-        let game = Game {
+        let mut game = Game {
             header: values::header(&tags, line.outcome, &readings.clocks, &mut warnings),
             tags,
             phases: Phases::from_moves(&start, &line.words),
@@ -292,12 +296,26 @@ impl RecordReader<'_> {
             clocks: readings.clocks,
             evals: readings.evals,
             elapsed: readings.elapsed,
+            variations: None,
         };
+        let PlayedVariations { broken, past_limit, .. } = build_tree(&mut game);
+        if let Some(defect) = past_limit {
+            return self.refuse(text.first_line(), defect, &text.original(text.start..text.start + end));
+        }
+        if let Some(first) = broken.first() {
+            let more = if broken.len() > 1 {
+                format!(", and {} more are broken", broken.len() - 1)
+            } else {
+                String::new()
+            };
+            warnings.push(format!("a variation is searched only up to its {first}{more}"));
+        }
         self.entries.push(Entry::Accepted {
             game,
             line: text.first_line(),
             warnings,
             is_cut: defect.is_some(),
+            broken_variations: broken.len(),
         });
     }
 

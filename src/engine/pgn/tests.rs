@@ -126,7 +126,10 @@ fn moves_agree_with_shakmaty_and_survive_export() {
                 SanPlus::from_move(trace.positions[ply].clone(), trace.moves[ply + 1].unwrap()).to_string()
             );
         }
-        assert_eq!(read_games(game_text(&game, Some(3)))[0].words, game.words);
+        assert_eq!(
+            read_games(game_text(&game, Some(crate::chess::TreeNode::on_main_line(3))))[0].words,
+            game.words
+        );
         assert_eq!(read_games(game_text(&game, None)), [game]);
     }
 }
@@ -162,8 +165,8 @@ fn no_move_is_dropped_silently() {
         ("1. e4 e5 2. Sf3 Sc6 *", "garbled move 2. Sf3"),
         ("1. e4 e5 2. Nf3x Nc6 *", "garbled move 2. Nf3x"),
         ("1. e4 e5 2. \u{fffd}f3 *", "garbled move"),
-        ("1. e4 -- 2. d4 *", "null move 1... --"),
-        ("1. e4 0000 *", "null move"),
+        ("1. e4 f5 2. Qh5+ -- *", "null move 2... --"),
+        ("1. e4 --e5 *", "garbled move"),
         ("1. e4 e5 1-0 2. Nf3 1-0", "follows the result"),
         ("1. e4 e5 2. Nf3) 3... Nc6 *", "closes nothing"),
         ("1. e4 { open e5 2. Nf3 { shut } e6 3. d4 *", "comment is not closed"),

@@ -10,21 +10,27 @@ use super::movetext::engine_comment;
 use super::movetext::profile::Profile;
 use super::movetext::readings::Readings;
 use super::tags::{date, start, values};
+use super::tree::with_comment_at;
 use crate::chess::{
     Annotation, AnnotationKind, Elapsed, Eval, Game, GameMoves, Keyword, MoveWord, Nag, Phases, State,
-    Transition,
+    Transition, TreeNode,
 };
 
+/// The comment that marks a match.
+const MARK: &str = "match";
 const LINE_WIDTH: usize = 80;
 const SEVEN_TAG_ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
 
-/// Returns the PGN of a game with all its tags and annotations. The ply `marked` gets the comment `{ match }`.
-pub fn game_text(game: &Game, marked: Option<usize>) -> String {
+/// Returns the PGN of a game with all its tags and annotations. The node `marked` gets the comment `{ match }`.
+pub fn game_text(game: &Game, marked: Option<TreeNode>) -> String {
+    let with_mark = marked.and_then(|node| with_comment_at(game, node, MARK));
+    let marked = marked.filter(|_| with_mark.is_none()).map(|node| node.ply);
+    let moves = GameMoves { annotations: with_mark.as_ref().unwrap_or(&game.annotations), ..game.moves() };
     let mut out = String::new();
     write_tags(game, &mut out);
     out.push('\n');
     let mut line_start = out.len();
-    let mut tokens = tokens(game.moves(), &game.elapsed, Decimals::from_tags(&game.tags), marked);
+    let mut tokens = tokens(moves, &game.elapsed, Decimals::from_tags(&game.tags), marked);
     tokens.push(game.header.outcome.name().to_owned());
     for token in tokens {
         if out.len() > line_start {
@@ -203,7 +209,7 @@ impl Commenter<'_> {
             parts.extend(commands::elapsed_command(elapsed));
         }
         if self.marked == Some(ply) {
-            parts.push("match".to_owned());
+            parts.push(MARK.to_owned());
         }
         (!parts.is_empty()).then(|| format!("{{ {} }}", parts.join(" ")))
     }

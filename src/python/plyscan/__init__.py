@@ -17,7 +17,16 @@ from . import _native
 from ._arguments import Path, as_list, as_request, check_mode
 from ._corpus import Corpus
 from ._native import CorpusError, Error, InputError, QueryError, SqlError
-from ._results import Diagram, Dossier, KingAttackStudy, Occurrence, Predicate, Result
+from ._results import (
+    Diagram,
+    Dossier,
+    KingAttackStudy,
+    Occurrence,
+    Predicate,
+    RepertoireCheck,
+    RepertoireGaps,
+    Result,
+)
 from ._upkeep import (
     clear_rejects,
     compact,
@@ -45,6 +54,8 @@ __all__ = [
     "Path",
     "Predicate",
     "QueryError",
+    "RepertoireCheck",
+    "RepertoireGaps",
     "Report",
     "Result",
     "SqlError",
@@ -94,6 +105,8 @@ class Report:
     """The games that gained anything from a copy that `dedupe` skipped."""
     renamed: int = 0
     """The games in which a rename that the corpus remembers has changed a name."""
+    broken_variations: int = 0
+    """The variations that are searched only up to a move that cannot be played."""
 
 
 def compile(

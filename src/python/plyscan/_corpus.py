@@ -12,7 +12,17 @@ from typing import Any, Literal
 
 from . import _native
 from ._arguments import Path, as_columns, as_request
-from ._results import Diagram, Dossier, KingAttackStudy, Occurrence, Predicate, Result, rows_written
+from ._results import (
+    Diagram,
+    Dossier,
+    KingAttackStudy,
+    Occurrence,
+    Predicate,
+    RepertoireCheck,
+    RepertoireGaps,
+    Result,
+    rows_written,
+)
 
 
 class Corpus:
@@ -33,28 +43,32 @@ class Corpus:
             for warning in self._native.warnings(query, of_games):
                 warnings.warn(warning, stacklevel=3)
 
-    def _found(self, rows: _native.NativeResult, query: str | None) -> Result:
+    def _found(
+        self, rows: _native.NativeResult, query: str | None, variations: bool = False
+    ) -> Result:
         """Wrap rows that `query` has selected, so that an empty result can say why it is."""
-        return Result(rows, self._native, partial(self.why_empty, query) if query else None)
+        why_empty = partial(self.why_empty, query, variations=variations) if query else None
+        return Result(rows, self._native, why_empty)
 
-    def count(self, query: str) -> int:
-        """The number of games that match a query."""
+    def count(self, query: str, *, variations: bool = False) -> int:
+        """The number of games that match a query, with `variations` in any of their lines."""
         self._check(query)
         return self._native.count(as_request(locals()))
 
-    def explain(self, query: str) -> Result:
+    def explain(self, query: str, *, variations: bool = False) -> Result:
         """The stages of the search for a query, and how many games pass each."""
         self._check(query)
         return Result(self._native.explain(as_request(locals())), self._native)
 
-    def why_empty(self, query: str) -> str | None:
+    def why_empty(self, query: str, *, variations: bool = False) -> str | None:
         """Which term of a query lets no game through, and why. `None` if a game matches."""
-        return self._native.why_empty(query)
+        return self._native.why_empty(as_request(locals()))
 
     def search(
         self,
         query: str,
         *,
+        variations: bool = False,
         limit: int | None = None,
         sort: str | None = None,
         columns: str | Iterable[str] | None = None,
@@ -70,7 +84,7 @@ class Corpus:
         """
         self._check(query)
         columns = as_columns(columns)
-        return self._found(self._native.search(as_request(locals())), query)
+        return self._found(self._native.search(as_request(locals())), query, variations)
 
     def indexes(self) -> Result:
         """Each index on a condition, with its `name`, number of `conditions` and `bytes`."""
@@ -92,6 +106,7 @@ class Corpus:
         *,
         fen: str | None = None,
         where: str | None = None,
+        variations: bool = False,
         depth: int = 1,
         min_games: int | None = None,
         names: bool = False,
@@ -100,7 +115,42 @@ class Corpus:
     ) -> Result:
         """What is played after these moves. The keywords are the flags of `plyscan explore`."""
         self._check(where)
-        return self._found(self._native.explore(moves, as_request(locals(), "moves")), where)
+        options = as_request(locals(), "moves")
+        why_empty = partial(self._native.why_no_moves, moves, options)
+        return Result(self._native.explore(moves, options), self._native, why_empty)
+
+    def check_repertoire(
+        self,
+        repertoire: Path,
+        side: Literal["white", "black"],
+        *,
+        player: str | None = None,
+        where: str | None = None,
+    ) -> RepertoireCheck:
+        """Where each game left the repertoire of `side`, which is a file of games or a corpus."""
+        self._check(where)
+        options = as_request(locals(), "repertoire", "side")
+        games, tables, cost, doubts = self._native.check_repertoire(repertoire, side, options)
+        for doubt in doubts:
+            warnings.warn(doubt, stacklevel=2)
+        departures, lapses, choices = (Result(rows, self._native) for rows in tables)
+        return RepertoireCheck(Result(games, self._native), departures, lapses, choices, cost)
+
+    def repertoire_gaps(
+        self,
+        repertoire: Path,
+        side: Literal["white", "black"],
+        *,
+        player: str | None = None,
+        where: str | None = None,
+    ) -> RepertoireGaps:
+        """The replies that the repertoire of `side` lacks, weighed by these games."""
+        self._check(where)
+        options = as_request(locals(), "repertoire", "side")
+        rows, coverage, doubts = self._native.repertoire_gaps(repertoire, side, options)
+        for doubt in doubts:
+            warnings.warn(doubt, stacklevel=2)
+        return RepertoireGaps(Result(rows, self._native), coverage)
 
     def trend(
         self,
@@ -123,20 +173,22 @@ class Corpus:
         summary, html, tables = self._native.report(as_request(locals()))
         return Dossier(summary, html, {name: Result(rows, self._native) for name, rows in tables})
 
-    def heatmap(self, pieces: str, *, where: str | None = None) -> Result:
+    def heatmap(self, pieces: str, *, where: str | None = None, variations: bool = False) -> Result:
         """How often the pieces stand on each square, in the positions at which `where` holds.
 
         `pieces` are FEN letters: `N` for White's knights, `nb` for Black's minor pieces.
         """
         self._check(where, of_games=False)
-        return Result(self._native.heatmap(pieces, where), self._native)
+        request = as_request({"query": where, "variations": variations})
+        return Result(self._native.heatmap(pieces, request), self._native)
 
     def export(
         self,
-        table: Literal["games", "plies"],
+        table: Literal["games", "plies", "nodes"],
         path: Path,
         *,
         where: str | None = None,
+        variations: bool = False,
         columns: str | Iterable[str] | None = None,
         **options: bool | int | str | None,
     ) -> int:
@@ -174,9 +226,9 @@ class Corpus:
         summary, rows = self._native.king_attack(sample, seed)
         return KingAttackStudy(summary, Result(rows, self._native))
 
-    def show(self, game_id: int, ply: int = -1, *, flip: bool = False) -> Diagram:
-        """A position of a game. A negative ply counts from the end."""
-        return Diagram(self._native.diagram(game_id, ply, flip))
+    def show(self, game_id: int, ply: int = -1, *, line: int = 0, flip: bool = False) -> Diagram:
+        """A position in a line of a game. A negative ply counts from the end."""
+        return Diagram(self._native.diagram(game_id, line, ply, flip))
 
     def sql(self, text: str) -> Result:
         """Run SQL. What it changes is changed now, and once. Views last as long as this object."""

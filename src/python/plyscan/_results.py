@@ -109,6 +109,9 @@ class Result:
         *,
         mark: bool = False,
         from_match: bool = False,
+        no_annotations: bool = False,
+        merge: bool = False,
+        merge_depth: int | None = None,
         before: int | None = None,
         exact: bool = False,
         spreadsheet: bool = False,
@@ -119,6 +122,7 @@ class Result:
         """Write the rows in the format that the file's name says, and return their number.
 
         Beside tables, `.pgn` has the games, `.epd` the positions, and `.html` is a worksheet.
+        With `merge`, the games become one with variations, as the rows of `explore` always do.
         A worksheet takes a `title`, a `task`, and the half-moves of each answer as `answer_plies`.
         In CSV, text that a spreadsheet would take for a formula gets an apostrophe, with a warning,
         unless `exact` is true. With `spreadsheet`, CSV starts with a byte-order mark for Excel.
@@ -174,6 +178,38 @@ class Dossier:
     def write(self, path: Path) -> None:
         """Save the page."""
         pathlib.Path(path).write_text(self.html, encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class RepertoireCheck:
+    """Where games left a repertoire. Scores are those of its side, in percent."""
+
+    rows: Result = field(repr=False)
+    """A row for each game, with `game_id`, `ply`, `left_by`, `played` and `book`."""
+    departures: Result = field(repr=False)
+    """The games and their score for each value of `left_by`."""
+    lapses: Result = field(repr=False)
+    """The moves with which the repertoire's side left the book, the most frequent first."""
+    choices: Result = field(repr=False)
+    """The positions at which the book gives its side more than one move."""
+    cost: float | None
+    """The points by which the games with a lapse fall short of the score of the others."""
+
+    def _repr_html_(self) -> str:
+        return self.departures._repr_html_() + self.lapses._repr_html_()
+
+
+@dataclass(frozen=True)
+class RepertoireGaps:
+    """The replies that a repertoire lacks."""
+
+    rows: Result = field(repr=False)
+    """A row for each gap, the likeliest first, with `line`, `incidence`, `games` and `score`."""
+    coverage: float
+    """This is 1 less the incidence of all gaps."""
+
+    def _repr_html_(self) -> str:
+        return f"<p>Coverage {self.coverage:.1%}</p>{self.rows._repr_html_()}"
 
 
 @dataclass(frozen=True)

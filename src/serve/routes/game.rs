@@ -3,17 +3,18 @@
 
 use axum::http::header;
 use axum::response::IntoResponse;
-use plyscan_engine::chess::{Game, GameId, Keyword, Verdict};
+use plyscan_engine::chess::{Game, GameId, Keyword, LineId, Verdict};
 use plyscan_engine::measures::power::ControlField;
 use plyscan_engine::pgn;
 use plyscan_store::analysis::themes::occurrences;
 use plyscan_store::openings::opening_name;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::download::PGN_TYPE;
-use crate::SearchRequest;
 use crate::serve::api_error::{ApiError, ApiResult};
 use crate::serve::request_context::{RequestContext, as_json};
+use crate::{Error, SearchRequest};
 
 /// Reads the game whose id is the last segment of the path.
 fn named_game(context: &RequestContext<'_>) -> Result<(GameId, Game), ApiError> {
@@ -23,10 +24,20 @@ fn named_game(context: &RequestContext<'_>) -> Result<(GameId, Game), ApiError> 
     Ok((id, context.corpus().read_game(id)?))
 }
 
+#[derive(Deserialize)]
+struct LineParameters {
+    #[serde(default)]
+    line: LineId,
+}
+
+/// Returns a game. If the request names a line, the answer has that line's moves, and the matches in it.
 pub fn game(context: &RequestContext<'_>) -> ApiResult {
     let (id, game) = named_game(context)?;
     let search: SearchRequest = context.request(&["query"])?;
-    let moves = game.moves();
+    let LineParameters { line } = context.parameters()?;
+    let (moves, of_line) = (game.moves(), pgn::line_as_game(game.clone(), line).map_err(Error::from)?);
+    let matches =
+        context.corpus().matching_nodes(id, &search.query)?.into_iter().filter(|node| node.line == line);
     let plies = moves.plies().enumerate().map(|(ply, position)| {
         json!({
             "eval_cp": moves.eval_at(ply).centipawns_column(),
@@ -42,7 +53,8 @@ pub fn game(context: &RequestContext<'_>) -> ApiResult {
         "opening_name": opening_name(&game),
         "plies": plies.collect::<Vec<Value>>(),
         "themes": occurrences(moves)?,
-        "matches": context.corpus().matching_plies(id, &search.query)?,
+        "line": of_line.moves().transitions().filter_map(|transition| transition.san()).collect::<Vec<_>>(),
+        "matches": matches.map(|node| node.ply).collect::<Vec<_>>(),
     }))
 }
 

@@ -8,6 +8,7 @@ pub mod download;
 pub mod explore;
 pub mod game;
 pub mod lichess;
+pub mod repertoire;
 pub mod report;
 pub mod search;
 pub mod sql;
@@ -44,6 +45,7 @@ const ROUTES: &[(MethodFilter, &str, Respond)] = &[
     (MethodFilter::GET, "/api/game/{id}", game::game),
     (MethodFilter::GET, "/api/report", report::figures),
     (MethodFilter::GET, "/api/report.html", report::page),
+    (MethodFilter::POST, repertoire::PATH, repertoire::outline),
     (MethodFilter::POST, "/api/sql", sql::sql),
     (MethodFilter::GET, "/masters", lichess::masters),
     (MethodFilter::GET, "/lichess", lichess::lichess),
@@ -76,7 +78,9 @@ pub fn router(source: Arc<LiveCorpus>, settings: Arc<ServerSettings>) -> Router 
 /// Reads the body of a request, and runs its route on a worker pool with the current snapshot of the corpus.
 async fn answer(state: Arc<AppState>, request: Request, respond: Respond) -> ApiResult {
     let (head, body) = request.into_parts();
-    let body = axum::body::to_bytes(body, limits::BODY_BYTES).await.map_err(|_| ApiError::BodyBytes)?;
+    let most_bytes =
+        if head.uri.path() == repertoire::PATH { limits::REPERTOIRE_BYTES } else { limits::BODY_BYTES };
+    let body = axum::body::to_bytes(body, most_bytes).await.map_err(|_| ApiError::BodyBytes(most_bytes))?;
     let in_pool = state.clone();
     let work = move || {
         let AppState { settings, source, .. } = &*in_pool;

@@ -4,8 +4,9 @@
 //! corpus only once.
 
 use plyscan_engine::chess::Outcome;
-use plyscan_engine::language::{Expr, Fact};
+use plyscan_engine::language::{Expr, Fact, LineWitness};
 use plyscan_store::analysis::explorer::ResultTotals;
+use plyscan_store::scan::ShownBy;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -18,7 +19,7 @@ use crate::{Matches, SearchRequest};
 const DEFAULT_ROWS: usize = 20;
 /// The most games in a heatmap. More would not change the picture, and would take seconds.
 const HEATMAP_GAMES: usize = 100_000;
-const COLUMNS: &str = "game_id,white,black,white_elo,black_elo,result,year,event,ply,san,uci,fen";
+const COLUMNS: &str = "game_id,white,black,white_elo,black_elo,result,year,event,line,ply,san,uci,fen";
 
 pub fn count(context: &RequestContext<'_>) -> ApiResult {
     let (corpus, search) = (context.corpus(), context.request(&["query"])?);
@@ -41,7 +42,7 @@ struct PageParameters {
     offset: usize,
 }
 
-/// Returns one page of the matching games. If the query has no single ply to show, a row shows the end of its game.
+/// Returns one page of the matching games. If the query has no single ply to show, a row shows the end of its line.
 pub fn rows(context: &RequestContext<'_>) -> ApiResult {
     let mut search: SearchRequest = context.request(&["query", "sort", "limit"])?;
     let PageParameters { offset } = context.parameters()?;
@@ -50,7 +51,13 @@ pub fn rows(context: &RequestContext<'_>) -> ApiResult {
     search.limit = Some(end);
     search.columns = Some(COLUMNS.split(',').map(str::to_owned).collect());
     search.memory_limit = context.settings.session.memory_limit;
-    let shown = search.query.to_game_expr().witness().unwrap_or(Expr::Fact(Fact::LastPly));
+    let last_ply = Expr::Fact(Fact::LastPly);
+    let shown = match ShownBy::from_query(&search.query) {
+        Some(ShownBy::AnyLine(LineWitness { condition, shows_ply: false })) => {
+            ShownBy::AnyLine(LineWitness { condition: Expr::and([condition, last_ply]), shows_ply: true })
+        }
+        shown => shown.unwrap_or(ShownBy::MainLine(last_ply)),
+    };
     let found = context.snapshot.found(&search)?.scan(context.corpus());
     let matches = search.list(Matches::showing(found, Some(shown)))?;
     as_json(JsonTable::from_range(&matches.schema(), matches, offset..end)?)
@@ -60,7 +67,7 @@ pub fn rows(context: &RequestContext<'_>) -> ApiResult {
 pub fn heatmap(context: &RequestContext<'_>) -> ApiResult {
     let (pieces, search) = (context.parameter("pieces").unwrap_or_default(), context.request(&["query"])?);
     let games = context.snapshot.found(&search)?.thinned(HEATMAP_GAMES);
-    let plies = search.query.to_game_expr().witness().unwrap_or(Expr::Constant(true));
+    let plies = ShownBy::from_query(&search.query).unwrap_or(ShownBy::MainLine(Expr::Constant(true)));
     let map = context.corpus().heatmap_among(&pieces, plies, Some(games))?;
     as_json(json!({ "games": map.games, "positions": map.positions, "squares": map.counts[..] }))
 }

@@ -70,9 +70,9 @@ pub fn translate(filter: &SqlExpr, kind: TableKind, affirmed: bool) -> Option<Ex
             compared(left, kind, comparison_op(*op)?, value, affirmed)
         }
         _ => match call_on_table(filter)? {
-            // Only `plies` has a board, and only `games` a score.
-            (Answer::Holds, expr) if kind == TableKind::Plies => Some(expr),
-            (Answer::Holds, expr) => Some(expr.ever()),
+            // Only `games` has a score, and it has no board.
+            (Answer::Holds, expr) if kind == TableKind::Games => Some(expr.ever()),
+            (Answer::Holds, expr) => Some(expr),
             (Answer::FirstPly | Answer::Count, _) => None,
         },
     }
@@ -111,6 +111,12 @@ fn compared(left: &SqlExpr, kind: TableKind, op: Op, value: &ScalarValue, affirm
         Column::Ply(PlyColumn::Ply) => Some(Expr::Fact(Fact::Ply(comparison?))),
         Column::Ply(PlyColumn::Phase) => Some(Expr::Fact(Fact::Phase(exactly::<Phase>(word?)?))),
         Column::Ply(PlyColumn::SideToMove) => Some(Expr::Fact(Fact::ToMove(exactly(word?)?))),
+        // The language would ask each line for its own length, whereas the column has that of the main line.
+        Column::Game(GameColumn::Header(column))
+            if kind == TableKind::Nodes && column.field().depends_on_moves() =>
+        {
+            None
+        }
         Column::Game(GameColumn::Header(column)) if affirmed && op != Op::Unequal => {
             header_test(column, comparison, word).map(Expr::Header)
         }

@@ -1,4 +1,5 @@
-//! This module derives a condition of the query language from a filter on `plies` that has no exact translation.
+//! This module derives a condition of the query language from a filter on `plies` or `nodes` that has no exact
+//! translation.
 //!
 //! The scan leaves out the rows that fail the condition, at the speed of the kernels. DataFusion still applies the
 //! filter, so the text of a move or a signature is made only for the rows that are left.
@@ -25,10 +26,10 @@ use crate::functions::{IntegerOperation, SAME_POSITION, as_column_function, posi
 const ANYWHERE: Bitboard = Bitboard::FULL;
 
 /// Returns a condition that holds in each row for which `filter` is TRUE, or `None` if none is known.
-pub fn implied(filter: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
+pub fn implied(filter: &SqlExpr, kind: TableKind, corpus: &Corpus) -> Option<Expr> {
     let is_outside_not = true;
     let implied_by_part =
-        |part: &SqlExpr| translate(part, TableKind::Plies, is_outside_not).or_else(|| implied(part, corpus));
+        |part: &SqlExpr| translate(part, kind, is_outside_not).or_else(|| implied(part, kind, corpus));
     let by_value = match filter {
         SqlExpr::BinaryExpr(BinaryExpr { left, op: Operator::And, right }) => {
             return [left, right]
@@ -115,18 +116,24 @@ fn column_equals(column: Column, text: &str) -> Option<Expr> {
             let moved = Expr::move_made(Some(parts.role), parts.from.into(), parts.to.into());
             if parts.wing().is_some() { Expr::or([moved, Expr::castled()]) } else { moved }
         }
-        Column::Move(MoveColumn::Mover) => Expr::moved(Color::from_name(text)?),
+        Column::Move(MoveColumn::Mover) => after_turn_of(Color::from_name(text)?),
         Column::Move(MoveColumn::Piece) => Expr::move_made(Some(role()?), ANYWHERE, ANYWHERE),
         Column::Move(MoveColumn::From) => Expr::move_made(None, square()?, ANYWHERE),
         Column::Move(MoveColumn::To) => Expr::move_made(None, ANYWHERE, square()?),
         Column::Move(MoveColumn::Captured) => Expr::capture_made(Some(role()?)),
         Column::Move(MoveColumn::CapturedOrigin) => Expr::capture_made(None),
         Column::Mover(MoverColumn::Name) => {
-            let moved_as = |color| Expr::and([Expr::player_name(color, Glob::new(text)), Expr::moved(color)]);
+            let moved_as =
+                |color| Expr::and([Expr::player_name(color, Glob::new(text)), after_turn_of(color)]);
             Expr::or(Color::ALL.map(moved_as))
         }
         _ => return None,
     })
+}
+
+/// Returns a condition that holds after each move of a side. Unlike the predicates on moves, it includes a null move.
+fn after_turn_of(color: Color) -> Expr {
+    Expr::Fact(Fact::ToMove(!color))
 }
 
 /// Returns a condition that holds wherever a function of the board gives this text.

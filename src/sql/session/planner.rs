@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow::array::RecordBatch;
+use datafusion::common::TableReference;
 use datafusion::datasource::listing::{ListingTable, ListingTableUrl};
 use datafusion::datasource::{MemTable, source_as_provider};
 use datafusion::execution::SessionState;
@@ -15,6 +16,7 @@ use datafusion::logical_expr::dml::CopyTo;
 use datafusion::logical_expr::{Analyze, CreateMemoryTable, DdlStatement, LogicalPlan, WriteOp};
 use datafusion::prelude::{DataFrame, SQLOptions, SessionContext};
 use plyscan_store::background::{Interrupt, check_cancelled};
+use plyscan_store::columns::TableKind;
 use plyscan_store::columns::reshape::with_unique_names;
 use plyscan_store::corpus::ProtectedPaths;
 
@@ -25,6 +27,7 @@ use super::workers::Workers;
 use crate::catalog::Catalog;
 use crate::errors::{SqlError, from_datafusion};
 use crate::syntax::{limits, merged_columns};
+use crate::tables::corpus_table::CorpusTable;
 use crate::{Result, Rows, SqlStatement};
 
 /// The choice of where a plan runs, in a session that has a cluster.
@@ -86,6 +89,9 @@ impl Planner {
         let writes = matches!(effect, LogicalPlan::Dml(_));
         let fills_a_table = matches!(effect, LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(_)));
         let mut warnings = Vec::new();
+        if let LogicalPlan::Ddl(statement) = &mut plan {
+            self.let_replace_nodes(statement, &workers);
+        }
         match &mut plan {
             LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(create)) => {
                 self.compute_table(create, &workers)?
@@ -107,6 +113,26 @@ impl Planner {
             Ok(self.plan_rows(nothing, &workers)?.with_warnings([notice.to_owned()]))
         } else {
             self.rows(frame, &workers)
+        }
+    }
+
+    /// Lets a user's table or view take the place of the built-in table `nodes`, as that is a common name.
+    fn let_replace_nodes(&self, statement: &mut DdlStatement, workers: &Workers) {
+        let is_built_in = |name: &TableReference| {
+            name.table() == TableKind::Nodes.name()
+                && workers
+                    .wait(self.context.table_provider(name.clone()))
+                    .is_ok_and(|table| CorpusTable::source_of(&*table).is_some())
+        };
+        match statement {
+            DdlStatement::CreateView(view) if is_built_in(&view.name) => view.or_replace = true,
+            DdlStatement::CreateMemoryTable(table) if is_built_in(&table.name) => {
+                (table.or_replace, table.if_not_exists) = (true, false)
+            }
+            DdlStatement::CreateExternalTable(table) if is_built_in(&table.name) => {
+                (table.or_replace, table.if_not_exists) = (true, false)
+            }
+            _ => {}
         }
     }
 

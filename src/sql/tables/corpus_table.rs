@@ -1,4 +1,4 @@
-//! This module presents `games` and `plies` to DataFusion as tables.
+//! This module presents `games`, `plies` and `nodes` to DataFusion as tables.
 //!
 //! A [`CorpusTable`] tells DataFusion which filters its scan applies exactly and which it only narrows, and plans a
 //! [`ScanExec`] with them.
@@ -58,7 +58,7 @@ impl PlannedTable for CorpusTable {
         let TableSource { catalog, kind, .. } = &self.source;
         if !matches!(classify(filter, *kind), Pushed::Not) {
             TableProviderFilterPushDown::Exact
-        } else if *kind == TableKind::Plies && narrowing::implied(filter, &catalog.corpus).is_some() {
+        } else if *kind != TableKind::Games && narrowing::implied(filter, *kind, &catalog.corpus).is_some() {
             TableProviderFilterPushDown::Inexact
         } else {
             TableProviderFilterPushDown::Unsupported

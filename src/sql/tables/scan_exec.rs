@@ -1,5 +1,5 @@
-//! This module implements the physical operator that scans `games` or `plies`. It takes each morsel (a run of
-//! consecutive games) through header predicates, the skip index and replay, and then builds the columns asked for.
+//! This module implements the physical operator that scans `games`, `plies` or `nodes`. It takes each morsel (a run
+//! of consecutive games) through header predicates, the skip index and replay, and then builds the columns asked for.
 //!
 //! It is an operator over a table of morsels and not a leaf, as Ballista would run a leaf whole in every task. It
 //! reports its number of rows and their order; without that, a join hashes all of `plies`.
@@ -77,7 +77,7 @@ impl ScanExec {
         for filter in &request.filters {
             match classify(filter, *kind) {
                 Pushed::Translated(expr) => conjuncts.push(expr),
-                Pushed::Not => conjuncts.extend(narrowing::implied(filter, &catalog.corpus)),
+                Pushed::Not => conjuncts.extend(narrowing::implied(filter, *kind, &catalog.corpus)),
                 Pushed::PerGame => {
                     game_filters.push(Arc::new(SqlGameFilter::plan(filter, &table_schema, state)?))
                 }
@@ -243,11 +243,16 @@ impl ExecutionPlan for ScanExec {
         let ScanRequest { source, filters, limit, .. } = &*self.request;
         let corpus = &source.catalog.corpus;
         let all = corpus.games() as usize
-            + if source.kind == TableKind::Plies { corpus.half_moves() as usize } else { 0 };
+            + if source.kind == TableKind::Games { 0 } else { corpus.half_moves() as usize };
         let conditions = filters.len() + usize::from(source.query.is_some());
         // This follows DataFusion's own guess that a condition keeps a fifth of the rows.
         let guess = (0..conditions).fold(all, |rows, _| rows.div_ceil(5)).min(limit.unwrap_or(usize::MAX));
-        let gives_all = conditions == 0 && limit.is_none() && !self.has_dynamic_filters && !source.is_tallied;
+        // The manifest does not count the nodes of variations.
+        let gives_all = source.kind != TableKind::Nodes
+            && conditions == 0
+            && limit.is_none()
+            && !self.has_dynamic_filters
+            && !source.is_tallied;
         let num_rows = match args.partition() {
             None if gives_all => Precision::Exact(all),
             None => Precision::Inexact(guess),

@@ -1,5 +1,5 @@
-//! This module defines the table functions that take a query in a FROM clause: `search`, `search_plies`, `novelties`,
-//! and one such as `graph_controls` for each table of the knowledge graph.
+//! This module defines the table functions that take a query in a FROM clause: `search`, `search_plies`, `search_nodes`,
+//! `novelties`, and one such as `graph_controls` for each table of the knowledge graph.
 //!
 //! Their arguments must be literal texts, as a table is opened while the statement is planned.
 
@@ -63,12 +63,17 @@ impl fmt::Debug for TableFunction {
 }
 
 pub fn all(catalog: &Arc<Catalog>) -> Vec<TableFunction> {
-    let (for_games, for_plies, for_novelties) = (catalog.clone(), catalog.clone(), catalog.clone());
+    let (for_games, for_novelties) = (catalog.clone(), catalog.clone());
+    let search_positions = |name: &str, kind: TableKind| {
+        let catalog = catalog.clone();
+        TableFunction::with_text_argument(name, move |query| {
+            CorpusTable::open(&catalog, kind, Some(query.unwrap_or("")))
+        })
+    };
     let mut all = vec![
         TableFunction { name: "search".to_owned(), open: Box::new(move |texts| search(&for_games, texts)) },
-        TableFunction::with_text_argument("search_plies", move |query| {
-            CorpusTable::open(&for_plies, TableKind::Plies, Some(query.unwrap_or("")))
-        }),
+        search_positions("search_plies", TableKind::Plies),
+        search_positions("search_nodes", TableKind::Nodes),
         TableFunction::with_text_argument("novelties", move |query| novelties(&for_novelties, query)),
     ];
     for table in GRAPH_TABLES.iter() {
@@ -117,6 +122,7 @@ pub fn help() -> impl Iterator<Item = (String, String)> {
         ("search('QUERY')", "The rows of games that match; search('QUERY', 'ply') adds the ply that did"),
         ("novelties(['QUERY'])", "For each game, the first move that no earlier game had played"),
         ("search_plies('P')", "The rows of plies at which P holds"),
+        ("search_nodes('P')", "The rows of nodes at which P holds in some line"),
         ("read_plies('PATH')", "Stored or exported bitboard Parquet, with board"),
         ("graph_NAME(['QUERY'])", "A table of the knowledge graph, such as graph_controls or graph_piece"),
     ];

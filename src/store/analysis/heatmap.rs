@@ -8,13 +8,13 @@
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray};
-use plyscan_engine::chess::{PieceSet, Sidecars};
-use plyscan_engine::language::{Expr, Query};
+use plyscan_engine::chess::{LineCursor, PieceSet, Sidecars};
+use plyscan_engine::language::{LineWitness, Query};
 use shakmaty::{Bitboard, Square};
 
 use crate::Result;
 use crate::corpus::{Corpus, Morsel};
-use crate::scan::{FoundGames, PlyFilter, PlyRange};
+use crate::scan::{FoundGames, PlyFilter, PlyRange, ShownBy};
 
 /// The number of positions in which each square is occupied by one of the chosen pieces.
 ///
@@ -46,16 +46,31 @@ impl Default for Heatmap {
 
 impl Corpus {
     /// Counts where `pieces` stand in the positions at which `filter` holds, or in all positions. The pieces are FEN
-    /// letters, such as `N` for White's knights or `nb` for Black's minor pieces.
+    /// letters, such as `N` for White's knights or `nb` for Black's minor pieces. If the filter is
+    /// [in any line](Query::in_any_line), the positions of the variations count too, each once.
     pub fn heatmap(&self, pieces: &str, filter: Option<&Query>) -> Result<Heatmap> {
-        self.heatmap_among(pieces, filter.cloned().unwrap_or_default().into_ply_expr(), None)
+        let query = filter.cloned().unwrap_or_default();
+        let positions = if query.is_in_any_line() {
+            ShownBy::AnyLine(LineWitness { condition: query.into_ply_expr(), shows_ply: true })
+        } else {
+            ShownBy::MainLine(query.into_ply_expr())
+        };
+        self.heatmap_among(pieces, positions, None)
     }
 
-    /// Counts over the plies at which `plies` holds. If `games` is given, only those games are looked at.
+    /// Counts over the positions at which a condition holds. If `games` is given, only those games are looked at.
     #[doc(hidden)]
-    pub fn heatmap_among(&self, pieces: &str, plies: Expr, games: Option<FoundGames>) -> Result<Heatmap> {
+    pub fn heatmap_among(
+        &self,
+        pieces: &str,
+        positions: ShownBy,
+        games: Option<FoundGames>,
+    ) -> Result<Heatmap> {
         let pieces = PieceSet::from_letters(pieces)?;
-        let (mut scan, plies) = PlyFilter::split(self, plies);
+        let (mut scan, plies) = match positions {
+            ShownBy::MainLine(condition) => PlyFilter::split(self, condition),
+            ShownBy::AnyLine(LineWitness { condition, .. }) => PlyFilter::split_for_nodes(self, condition),
+        };
         if let Some(games) = games {
             scan.add_filter(Arc::new(games));
         }
@@ -100,16 +115,17 @@ impl Heatmap {
     }
 }
 
-/// Counts over the given runs of plies, which must be grouped by game and ascending within each game.
+/// Counts over the given runs of plies, which must be ordered by game, line and ply.
 fn count_in_morsel(morsel: &Morsel, ranges: &[PlyRange], pieces: PieceSet) -> Result<Heatmap> {
-    let (morsel_moves, mut heatmap) = (morsel.moves(Sidecars::NONE)?, Heatmap::default());
+    let (trees, mut heatmap) = (morsel.trees(Sidecars::NONE)?, Heatmap::default());
     for of_game in ranges.chunk_by(|a, b| a.index == b.index) {
         heatmap.games += 1;
-        let game_moves = morsel_moves.get(of_game[0].index)?;
+        let (on_main_line, in_variations) = PlyRange::split_off_variations(of_game);
+        let game_moves = trees.moves.get(of_game[0].index)?;
         let (mut planes, mut ply) = (game_moves.start.planes, 0);
         // Most moves leave these pieces where they are, so equal sets are counted together.
         let (mut same, mut repeats) = (Bitboard::EMPTY, 0);
-        for wanted in of_game.iter().flat_map(|range| range.plies.clone()) {
+        for wanted in on_main_line.iter().flat_map(|range| range.plies.clone()) {
             for word in game_moves.words[ply..wanted].iter() {
                 planes ^= *word.delta();
             }
@@ -122,6 +138,14 @@ fn count_in_morsel(morsel: &Morsel, ranges: &[PlyRange], pieces: PieceSet) -> Re
             repeats += 1;
         }
         heatmap.add(same, repeats);
+        if !in_variations.is_empty() {
+            let tree = trees.get(of_game[0].index)?;
+            let mut cursor = LineCursor::new(&tree);
+            for PlyRange { line, plies, .. } in in_variations {
+                cursor.go_to(*line);
+                plies.clone().for_each(|ply| heatmap.add(pieces.squares(&cursor.state_at(ply).planes), 1));
+            }
+        }
     }
     Ok(heatmap)
 }

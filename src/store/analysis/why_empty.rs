@@ -2,18 +2,18 @@
 //!
 //! It adds the terms of the query one at a time until no game passes, and names the last one. It then checks whether
 //! that term needs data that the corpus lacks, such as ratings, clocks or a player's name. An empty result alone would
-//! not tell the user whether the query or the data is at fault.
+//! not tell the user whether the query or the data is at fault. It also says if a variation has what no main line has.
 
 #![warn(missing_docs)]
 
 use indicatif::HumanCount;
-use plyscan_engine::chess::HeaderField;
+use plyscan_engine::chess::{HeaderField, Sidecar};
 use plyscan_engine::language::{Expr, Fact, Glob, HeaderTest, Level, OpeningWords, Query, Subtree};
 use shakmaty::Color;
 
 use super::players;
 use crate::Result;
-use crate::corpus::Corpus;
+use crate::corpus::{Corpus, UnbuiltTrees};
 use crate::scan::Scan;
 
 /// At most this many tests of a query are checked, because each may take a pass over the headers or the tags.
@@ -28,13 +28,41 @@ impl Corpus {
     /// Returns the explanation for a query that is already known to match no game.
     #[doc(hidden)]
     pub fn explain_empty(&self, query: &Query) -> Result<String> {
+        let failing_term = self.failing_term(query)?;
+        Ok(match self.hint_at_variations(query.to_game_expr())? {
+            Some(hint) => format!("{failing_term}; {hint}"),
+            None => failing_term,
+        })
+    }
+
+    /// Says whether the variations have what no main line has. Returns `None` if they have nothing.
+    pub(super) fn hint_at_variations(&self, games: Expr) -> Result<Option<String>> {
+        if games.searches_variations() || !games.differs_by_line() {
+            return Ok(None);
+        } else if self.has_unbuilt_trees()? {
+            return Ok(Some(format!("the variations were not searched: {UnbuiltTrees}")));
+        } else if !self.coverage()?.has_any(Sidecar::Variations) {
+            return Ok(None);
+        }
+        Ok(match self.count_of(games.any_line())? {
+            0 => None,
+            1 => Some("1 game has it in a variation, which --variations or AnyLine(...) searches".to_owned()),
+            games => Some(format!(
+                "{} games have it in a variation, which --variations or AnyLine(...) searches",
+                HumanCount(games)
+            )),
+        })
+    }
+
+    fn failing_term(&self, query: &Query) -> Result<String> {
         let mut terms = query.terms();
         if self.games() == 0 || terms.is_empty() {
             return Ok("the corpus has no games".to_owned());
         }
         // The terms are tried in the order of the search, so that no step takes longer than the search did.
         terms.sort_by_key(|(_, expr)| (expr.needs_replay(), expr.level() == Level::Position));
-        let first = |count: usize| Expr::and(terms[..count].iter().map(|(_, expr)| expr.clone())).ever();
+        let first =
+            |count: usize| query.for_games(Expr::and(terms[..count].iter().map(|(_, expr)| expr.clone())));
         let mut passed = 0;
         while passed + 1 < terms.len() && self.has_any(first(passed + 1))? {
             passed += 1;
@@ -45,7 +73,7 @@ impl Corpus {
             None if passed == 0 => format!("{term} lets no game through"),
             None => {
                 let earlier: Vec<&str> = terms[..passed].iter().map(|&(term, _)| term).collect();
-                let games = Scan::new(self, first(passed)).count()?.matched;
+                let games = self.count_of(first(passed))?;
                 format!(
                     "{term} lets through none of the games that pass {} ({})",
                     earlier.join(" and "),
@@ -53,6 +81,10 @@ impl Corpus {
                 )
             }
         })
+    }
+
+    fn count_of(&self, games: Expr) -> Result<u64> {
+        Ok(Scan::new(self, games).count()?.matched)
     }
 
     fn has_any(&self, games: Expr) -> Result<bool> {

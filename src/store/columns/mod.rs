@@ -1,4 +1,4 @@
-//! This module defines the Arrow columns of the tables `games` and `plies`: their names, types and values.
+//! This module defines the Arrow columns of the tables `games`, `plies` and `nodes`: their names, types and values.
 //!
 //! The Parquet files of a corpus, the results of a search and the SQL tables are all built from these definitions, so
 //! they agree. [`TableKind`] lists the columns of a table. Each is a [`Column`], which wraps a [`GameColumn`] for a
@@ -12,6 +12,7 @@ mod error;
 mod game;
 mod header;
 pub mod import;
+mod line;
 mod of_move;
 mod ply;
 pub mod reshape;
@@ -24,6 +25,7 @@ pub use self::categories::Categories;
 pub use self::error::{ColumnError, from_parquet};
 pub use self::game::{GameColumn, event_kind_array, read_tags, tag_pairs, timestamp};
 pub use self::header::HeaderColumn;
+pub use self::line::LineColumn;
 pub use self::of_move::{MoveColumn, MoveColumnBuilder};
 pub use self::ply::{PlyColumn, PlyRows};
 pub use self::table::{

@@ -1,7 +1,7 @@
 //! This module defines and builds the columns of `plies` that describe the last move, and judge it by the evaluations.
 //!
 //! They are not stored. They are computed from a game's 16-bit move words and evaluations, without replaying boards.
-//! All are NULL at ply 0, to which no move leads.
+//! All are NULL at ply 0, to which no move leads. A null move has a mover, but no piece and no squares.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -80,6 +80,11 @@ impl MoveColumn {
         }
     }
 
+    /// Returns whether a row's value depends on all the moves from the start of the game.
+    pub fn follows_pieces(self) -> bool {
+        matches!(self, MoveColumn::PieceOrigin | MoveColumn::CapturedOrigin)
+    }
+
     /// Returns the optional per-move data that the column needs beside the moves.
     pub fn sidecars(self) -> &'static [Sidecar] {
         let needs_evals = self == MoveColumn::Judgement || self.data_type() != DataType::Utf8;
@@ -128,15 +133,22 @@ impl MoveColumnBuilder {
         match self.column {
             MoveColumn::Mover => self.append_from_words(moves, runs, |word| Some(word.color().index() as u8)),
             MoveColumn::Piece => self.append_from_words(moves, runs, |word| Some(role(word.parts()?.role))),
-            MoveColumn::From => self.append_from_words(moves, runs, |word| Some(square(word.ends()[0]))),
-            MoveColumn::To => self.append_from_words(moves, runs, |word| Some(square(word.ends()[1]))),
+            MoveColumn::From => {
+                self.append_from_words(moves, runs, |word| (!word.is_null()).then(|| square(word.ends()[0])))
+            }
+            MoveColumn::To => {
+                self.append_from_words(moves, runs, |word| (!word.is_null()).then(|| square(word.ends()[1])))
+            }
             MoveColumn::Captured => {
                 self.append_from_words(moves, runs, |word| word.parts()?.captured.map(role))
             }
-            MoveColumn::PieceOrigin => {
-                self.append_from_origins(moves, runs, |origins, word| Some(origins.play(word)))
-            }
+            MoveColumn::PieceOrigin => self.append_from_origins(moves, runs, |origins, word| {
+                (!word.is_null()).then(|| origins.play(word))
+            }),
             MoveColumn::CapturedOrigin => self.append_from_origins(moves, runs, |origins, word| {
+                if word.is_null() {
+                    return None;
+                }
                 let victim = origins.victim_origin(word);
                 origins.play(word);
                 victim

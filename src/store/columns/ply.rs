@@ -216,7 +216,7 @@ impl PlyColumn {
         let signed = |value: Option<i32>| value.map_or(NULL, |value| i64::from(value) as u64);
         match self {
             PlyColumn::GameId => keys.resize(keys.len() + plies.len(), rows.game.0),
-            PlyColumn::Ply => keys.extend(plies.map(|ply| ply as u64)),
+            PlyColumn::Ply => keys.extend(plies.map(|ply| ply as u64 + u64::from(moves.earlier_plies))),
             PlyColumn::Pieces(piece) => {
                 keys.extend(rows.boards()[1..].iter().map(|board| board.pieces(piece).0))
             }
@@ -254,7 +254,7 @@ impl PlyColumn {
             PlyColumn::SideToMove => Color::from_index(key as usize).map(|color| color.name().to_owned()),
             PlyColumn::Castling => Some(State::castling_text(Bitboard(key))),
             PlyColumn::EnPassant => Square::try_from(key).ok().map(|square| square.to_string()),
-            PlyColumn::Move => MoveWord(key as u16).parts().map(|parts| parts.to_string()),
+            PlyColumn::Move => MoveWord(key as u16).text(),
             PlyColumn::Phase => Phase::from_index(key as usize).map(|phase| phase.name().to_owned()),
             PlyColumn::GameId
             | PlyColumn::Ply

@@ -1,7 +1,8 @@
-//! This module lists the columns of the tables `games` and `plies`, and defines [`Column`], which is a column of
-//! either.
+//! This module lists the columns of the tables `games`, `plies` and `nodes`, and defines [`Column`], which is a column of
+//! any of them.
 //!
-//! `games` has one row for each game, and `plies` has one for each position of a game. A column gives its name, its
+//! `games` has one row for each game, `plies` has one for each position of a main line, and `nodes` also has those of the
+//! variations. A column gives its name, its
 //! type and the data that it needs, so that a scan can read only that data.
 
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use plyscan_engine::chess::{EventKind, Keyword, Sidecar};
 use shakmaty::Color;
 
-use super::{ColumnError, GameColumn, MoveColumn, PlyColumn, board};
+use super::{ColumnError, GameColumn, LineColumn, MoveColumn, PlyColumn, board};
 use crate::{Error, Result};
 
 /// A stream of record batches that are computed on demand.
@@ -21,6 +22,7 @@ pub type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
 pub enum TableKind {
     Games,
     Plies,
+    Nodes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +37,7 @@ pub enum Column {
     Board,
     Mover(MoverColumn),
     Move(MoveColumn),
+    Line(LineColumn),
 }
 
 /// A column of `plies` that describes the player who has just moved.
@@ -59,6 +62,7 @@ impl TableKind {
         match self {
             TableKind::Games => "games",
             TableKind::Plies => "plies",
+            TableKind::Nodes => "nodes",
         }
     }
 
@@ -82,6 +86,9 @@ impl TableKind {
                     .chain([Column::Game(GameColumn::OpeningName)])
                     .collect()
             }
+            TableKind::Nodes => {
+                TableKind::Plies.columns().into_iter().chain(LineColumn::all().map(Column::Line)).collect()
+            }
         }
     }
 
@@ -101,6 +108,9 @@ impl TableKind {
         match self {
             TableKind::Games => &[Column::Game(GameColumn::Id)],
             TableKind::Plies => &[Column::Ply(PlyColumn::GameId), Column::Ply(PlyColumn::Ply)],
+            TableKind::Nodes => {
+                &[Column::Ply(PlyColumn::GameId), Column::Line(LineColumn::Line), Column::Ply(PlyColumn::Ply)]
+            }
         }
     }
 }
@@ -121,6 +131,7 @@ impl Column {
             Column::Mover(MoverColumn::Name) => "mover_name",
             Column::Mover(MoverColumn::Rating) => "mover_elo",
             Column::Move(column) => column.name(),
+            Column::Line(column) => column.name(),
         }
     }
 
@@ -133,6 +144,7 @@ impl Column {
             Column::Board => Field::new(self.name(), board::TYPE, false),
             Column::Mover(column) => column.game_column_for(Color::White).field().with_name(self.name()),
             Column::Move(column) => Field::new(self.name(), column.data_type(), true),
+            Column::Line(column) => column.field(),
         }
     }
 
@@ -148,7 +160,8 @@ impl Column {
             | Column::Uci
             | Column::TimeSpent
             | Column::Board
-            | Column::Mover(_) => Vec::new(),
+            | Column::Mover(_)
+            | Column::Line(_) => Vec::new(),
         }
     }
 
@@ -163,7 +176,8 @@ impl Column {
             | Column::TimeSpent
             | Column::Board
             | Column::Mover(_)
-            | Column::Move(_) => None,
+            | Column::Move(_)
+            | Column::Line(_) => None,
         }
     }
 
@@ -189,7 +203,8 @@ impl Column {
             | Column::San
             | Column::Uci
             | Column::Board
-            | Column::Mover(_) => &[],
+            | Column::Mover(_)
+            | Column::Line(_) => &[],
         }
     }
 }

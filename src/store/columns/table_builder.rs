@@ -37,6 +37,12 @@ impl<'a, R> TableBuilder<'a, R> {
         self.columns.push((name, Arc::new(self.rows.iter().map(rounded).collect::<Float64Array>())));
     }
 
+    /// Adds a column of numbers from 0 to 1, rounded to nine decimals.
+    pub fn share(&mut self, name: &'static str, value: impl Fn(&'a R) -> f64) {
+        let rounded = self.rows.iter().map(|row| (1e9 * value(row)).round() / 1e9);
+        self.columns.push((name, Arc::new(Float64Array::from_iter_values(rounded))));
+    }
+
     pub fn finish(self) -> Result<RecordBatch> {
         Ok(RecordBatch::try_from_iter_with_nullable(
             self.columns.into_iter().map(|(name, array)| (name, array, true)),

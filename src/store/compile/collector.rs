@@ -151,7 +151,7 @@ impl Collector {
         }
         self.has_seen_game |= self.file.has_game;
         match entry {
-            Entry::Accepted { mut game, line, warnings, is_cut } => {
+            Entry::Accepted { mut game, line, warnings, is_cut, broken_variations } => {
                 let is_renamed = self.renames.apply(&mut game);
                 if let Some(deduplicator) = &mut self.deduplicator
                     && let Some(original) = deduplicator.find_or_add(self.next_game, &game)?
@@ -168,6 +168,7 @@ impl Collector {
                 self.report.games += 1;
                 self.report.renamed += u64::from(is_renamed);
                 self.report.cut += u64::from(is_cut);
+                self.report.broken_variations += broken_variations as u64;
                 self.report.half_moves += game.words.len() as u64;
                 self.groups.add_game(self.next_game, game);
                 self.next_game.0 += 1;

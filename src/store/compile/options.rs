@@ -36,7 +36,7 @@ pub struct CompileOptions {
     pub list_duplicates: bool,
     /// A table of openings, to name the games that lack an ECO or Opening tag.
     pub openings: Option<PathBuf>,
-    /// Keep the complete games of an input that is cut off. Also keep a game with an illegal, ambiguous or null move,
+    /// Keep the complete games of an input that is cut off. Also keep a game with an illegal or ambiguous move,
     /// up to that move.
     pub salvage: bool,
     /// The label of the inputs' encoding, such as `windows-1251`. Without it they are UTF-8 or UTF-16, and

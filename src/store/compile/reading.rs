@@ -79,7 +79,7 @@ impl Reading {
                 openings.add_tags(game);
             }
             if !self.annotations {
-                game.annotations = Vec::new();
+                game.clear_annotations();
             }
         }
     }

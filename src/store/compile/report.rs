@@ -49,6 +49,8 @@ pub struct Report {
     pub completed: u64,
     /// The number of added games in which a player's name was changed by a rename that the corpus remembers.
     pub renamed: u64,
+    /// The number of variations that have a move which cannot be played. Each is searched up to that move.
+    pub broken_variations: u64,
 }
 
 /// A game of the input that the corpus already had.

@@ -48,6 +48,7 @@ pub use self::read::moves::MorselMoves;
 pub use self::read::open::Corpus;
 pub use self::read::segment::Segment;
 pub use self::read::sizes::Sizes;
+pub use self::read::trees::{FIRST_VERSION_WITH_TREES, MorselTrees, UnbuiltTrees};
 pub use self::rejects::Reject;
 pub use self::storage::files::{FileHandle, MANIFEST_FILE, Storage};
 pub use self::storage::lock::WhenLocked;

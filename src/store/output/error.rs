@@ -3,6 +3,7 @@
 
 use std::path::PathBuf;
 
+use plyscan_engine::chess::NoSuchLine;
 use plyscan_engine::error::Invalid;
 
 #[derive(Debug, thiserror::Error)]
@@ -15,6 +16,8 @@ pub enum OutputError {
     NoGames(&'static str),
     #[error("game {game} has no ply {ply}")]
     NoSuchPly { game: u64, ply: usize },
+    #[error("game {game}: {source}")]
+    NoSuchLine { game: u64, source: NoSuchLine },
     #[error("a worksheet has at most {0} diagrams; ask for fewer rows, as with --limit or --sample")]
     TooManyDiagrams(usize),
     #[error("the worksheet would be empty: {0}")]
@@ -23,8 +26,8 @@ pub enum OutputError {
     NeedsFormat { flag: &'static str, formats: &'static str },
     #[error("{purpose} needs an integer column {column} in the result")]
     NoIntegerColumn { purpose: String, column: &'static str },
-    #[error("there is no game {0}")]
-    NegativeId(i64),
+    #[error("there is no {0} {1}")]
+    OutOfRange(&'static str, i64),
     #[error("cannot write CSV: {0}")]
     Csv(#[from] csv::Error),
 }

@@ -105,6 +105,12 @@ pub struct WriteOptions {
     pub mark: bool,
     /// PGN starts at the ply that matched.
     pub from_match: bool,
+    /// PGN leaves out the comments, glyphs and variations. Clocks and evaluations stay.
+    pub no_annotations: bool,
+    /// PGN merges the games into one game with variations, whose comments give the results of each move.
+    pub merge: bool,
+    /// The number of half-moves of each game that `merge` takes. Without it, all are taken.
+    pub merge_depth: Option<NonZeroUsize>,
     /// The number of plies before the match at which EPD, a worksheet's diagram, or PGN with `from_match` starts.
     /// Without it, a worksheet's diagram starts before the idea that the search has found.
     pub before: Option<usize>,
@@ -151,6 +157,10 @@ impl WriteOptions {
             ("--spreadsheet", spreadsheet && format != Format::Csv, "csv"),
             ("--mark", mark && format != Format::Pgn, "pgn"),
             ("--from-match", from_match && format != Format::Pgn, "pgn"),
+            ("--no-annotations", self.no_annotations && format != Format::Pgn, "pgn"),
+            ("--merge", self.merge && format != Format::Pgn, "pgn"),
+            ("--merge-depth", self.merge_depth.is_some() && !self.merge, "pgn and --merge"),
+            ("--mark", mark && self.merge, "pgn without --merge"),
             ("--before", before.is_some() && !has_start, "epd or html, or --from-match"),
             ("--title", self.title.is_some() && !is_worksheet, "html"),
             ("--task", self.task.is_some() && !is_worksheet, "html"),

@@ -10,7 +10,7 @@
 use std::fmt::Write;
 use std::num::NonZeroUsize;
 
-use plyscan_engine::chess::{Game, GameId, GameMoves, Keyword, is_checked};
+use plyscan_engine::chess::{Game, GameId, GameMoves, Keyword, LineId, is_checked};
 use plyscan_engine::pgn;
 use shakmaty::Color;
 
@@ -109,18 +109,18 @@ pub fn puzzle_start(game: &Game) -> Option<usize> {
 #[derive(Default)]
 pub struct Sheet {
     count: usize,
-    /// The game and the ply of the latest diagram.
-    latest: Option<(GameId, usize)>,
+    /// The game, the line and the ply of the latest diagram.
+    latest: Option<(GameId, LineId, usize)>,
     diagrams: String,
     answers: String,
 }
 
 impl Sheet {
-    /// Adds a diagram and its answer. Consecutive rows can belong to one idea, so a repeat of the last diagram is
+    /// Adds a diagram and its answer. `game` has the moves of the game's `line`. Consecutive rows can belong to one idea, so a repeat of the last diagram is
     /// skipped.
-    pub fn add(&mut self, id: GameId, game: &Game, exercise: Exercise) -> Result<()> {
+    pub fn add(&mut self, id: GameId, line: LineId, game: &Game, exercise: Exercise) -> Result<()> {
         let (game_moves, shown) = (game.moves(), exercise.diagram);
-        if self.latest.replace((id, shown)) == Some((id, shown)) {
+        if self.latest.replace((id, line, shown)) == Some((id, line, shown)) {
             return Ok(());
         }
         let Some(state) = game_moves.state_at(shown) else { return Ok(()) };
@@ -142,8 +142,9 @@ impl Sheet {
             [] if shown == 0 => escaped(&shortened(game.tags.known("bm").unwrap_or(""), MAX_SOURCE_CHARS)),
             words => pgn::line_text(&state, words),
         };
-        let source = [game.caption(), game.occasion(), format!("game {id}")]
-            .map(|part| shortened(&part, MAX_SOURCE_CHARS));
+        let place =
+            if line == LineId::MAIN { format!("game {id}") } else { format!("game {id}, variation {line}") };
+        let source = [game.caption(), game.occasion(), place].map(|part| shortened(&part, MAX_SOURCE_CHARS));
         let _ = writeln!(
             self.answers,
             "<li><b>{}</b><span>{}</span></li>",

@@ -22,6 +22,7 @@ pub use listing::batch_sizer::BatchSizer;
 pub use listing::matches::Matches;
 pub use listing::order::Order;
 pub use listing::result_set::ResultSet;
+pub use listing::witness::ShownBy;
 pub use people::{
     CareerReader, Careers, LastRatings, found_spellings, people_with_surname, players_where, spellings_where,
 };
@@ -30,13 +31,16 @@ pub use plan::stored::{key_of, stored_conditions};
 pub use plan::{Plan, ScanMetrics, Stages};
 pub use run::driver::{GameFilter, Scan, Selection, games_scanned};
 pub use run::found_games::FoundGames;
-pub use run::plies::{PlyFilter, PlyRange};
+pub use run::plies::PlyFilter;
 pub use run::ply_matcher::{PlyMatcher, Trace};
+pub use run::ply_range::PlyRange;
 pub use tables::column_builder::ClockRules;
 pub use tables::table_scan::{COUNT_COLUMN, EqualRows, TableScan, count_field};
 pub use tables::tally::can_tally;
 
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod tree_tests;
 #[cfg(test)]
 mod value_tests;

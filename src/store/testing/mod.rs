@@ -16,6 +16,8 @@ pub mod oracles;
 pub mod queries;
 #[cfg(test)]
 pub mod sets;
+#[cfg(test)]
+pub mod trees;
 
 use plyscan_engine::pgn::{Entry, ReadOptions};
 use tempfile::TempDir;

@@ -6,7 +6,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use plyscan_engine::chess::{Annotation, Game, Timing};
+use plyscan_engine::chess::{Annotation, Game, Timing, TreeNode};
 use plyscan_engine::error::QueryErrorKind;
 use plyscan_engine::language::{Expr, Library, Query};
 use plyscan_engine::pgn;
@@ -95,6 +95,20 @@ fn survives_export(entry: &Entry) {
         (&game.words, &game.clocks, &game.elapsed, game.header.outcome)
     );
     assert_eq!(annotation_texts(&again[0]), annotation_texts(game));
+    assert_eq!(again[0].variations, game.variations);
+    last_line_survives_export(game);
+}
+
+/// Checks that a game's last line is legal, and that a mark at its end leaves the tree as it is.
+fn last_line_survives_export(game: &Game) {
+    let Some(line) = game.variations.as_ref().and_then(|variations| variations.line_ids().last()) else {
+        return;
+    };
+    let as_game = pgn::line_as_game(game.clone(), line).unwrap();
+    let again = read_games(pgn::game_text(&as_game, None)).remove(0);
+    assert_eq!((&again.words, again.phases), (&as_game.words, as_game.phases));
+    let marked = pgn::game_text(game, Some(TreeNode { line, ply: as_game.words.len() }));
+    assert_eq!(read_games(marked)[0].variations, game.variations);
 }
 
 /// Returns a game's annotations with their plies. Glyphs are normalised, as one may be written as its number.

@@ -10,7 +10,7 @@ export interface ApiRequest {
   path: string;
   values?: Values;
   /** A request with a body is sent by POST. */
-  body?: string;
+  body?: string | File;
 }
 
 /** The least recently used answer comes first in this map. */
@@ -19,7 +19,8 @@ const changeListeners = new Set<() => void>();
 let corpusVersion: string | undefined;
 
 export function keyOf({ path, values = {}, body }: ApiRequest): string {
-  return JSON.stringify([path, encoded(values), body]);
+  const content = body instanceof File ? [body.name, body.size, body.lastModified] : body;
+  return JSON.stringify([path, encoded(values), content]);
 }
 
 export function cachedAnswer<T>(request: ApiRequest): T | undefined {

@@ -87,6 +87,8 @@ export interface GameData {
   opening_name: string | null;
   plies: PlyData[];
   themes: { query: string; first_ply: number; last_ply: number }[];
-  /** The query of the request holds at these plies. */
+  /** These are the moves of the line that the request names, which by default is the main line. */
+  line: string[];
+  /** The query of the request holds at these plies of that line. */
   matches: number[];
 }

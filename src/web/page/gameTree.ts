@@ -201,6 +201,18 @@ export function lineFrom(node: MoveNode): MoveNode[] {
   return line;
 }
 
+/** Returns the nodes of the line that has these moves, or of as many of them as the tree has. */
+export function lineWith(root: MoveNode, moves: string[]): MoveNode[] {
+  // Two variations may begin with the same moves, so all nodes that fit are followed.
+  let fitting = [root];
+  for (const san of moves) {
+    const next = fitting.flatMap((node) => node.children.filter((child) => child.san === san));
+    if (next.length === 0) break;
+    fitting = next;
+  }
+  return pathTo(fitting.find((node) => node.children.length === 0) ?? fitting[0] ?? root);
+}
+
 /** Returns the move that could have been played instead, `step` entries further among the alternatives. */
 export function alternative(node: MoveNode, step: number): MoveNode | undefined {
   const siblings = node.parent?.children ?? [];

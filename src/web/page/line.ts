@@ -27,7 +27,7 @@ export function after(node: LineNode, move: Move): LineNode {
   return { position, move, san: makeSanAndPlay(position, move) };
 }
 
-const NULL_MOVE = "--";
+export const NULL_MOVE = "--";
 const FIGURINES = "♔♕♖♗♘♙♚♛♜♝♞♟";
 
 /** Returns a move as chessops reads it: with letters for its pieces, and with O for castling. */
@@ -98,7 +98,7 @@ export function moveText(node: LineNode): string {
 }
 
 /**
- * Returns the fields of the explorer's address for the end of a path. No stored game has a null move, so the fields
+ * Returns the fields of the explorer's address for the end of a path. The explorer cannot play a null move, so the fields
  * start after the last one.
  */
 export function explorerFields(path: LineNode[]): { fen?: string; moves: string } {

@@ -9,6 +9,7 @@ import { Explorer } from "./explorer/Explorer";
 import { counted } from "./format";
 import { GameView } from "./game/GameView";
 import { Empty, Failure } from "./parts/States";
+import { Repertoire } from "./repertoire/Repertoire";
 import { Report } from "./report/Report";
 import { Search } from "./search/Search";
 import { Sql } from "./sql/Sql";
@@ -20,6 +21,7 @@ const TITLES = new Map([
   ["search", "Search"],
   ["game", "Game"],
   ["report", "Report"],
+  ["repertoire", "Repertoire"],
   ["sql", "SQL"],
 ]);
 
@@ -69,6 +71,8 @@ function View({ address, change, corpus }: { address: Address; change: Change; c
       return <GameView {...props} />;
     case "report":
       return <Report {...props} />;
+    case "repertoire":
+      return <Repertoire {...props} />;
     case "sql":
       return <Sql {...props} />;
     default:

@@ -18,7 +18,7 @@ export interface RequestState<T> {
 
 interface Options {
   pauseMs?: number;
-  body?: string;
+  body?: string | File;
 }
 
 /**

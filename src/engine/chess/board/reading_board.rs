@@ -122,9 +122,9 @@ impl ReadingBoard {
             & self.theirs
     }
 
-    /// Plays any move that is known to be legal.
+    /// Plays a null move, or any move that is known to be legal.
     pub fn play(&mut self, word: MoveWord) {
-        let Some(parts) = word.parts() else { return };
+        let Some(parts) = word.parts() else { return self.end_move(word) };
         if let Some(wing) = parts.wing() {
             // In Chess960 the king may land where the rook stood, or the reverse, so the rook is lifted first.
             self.lift(Role::Rook, parts.to);

@@ -153,6 +153,11 @@ impl State {
         (self.planes, self.turn, self.castling, self.en_passant())
     }
 
+    /// Returns whether the side to move may play a null move. It may not if it is in check, or if the game is over.
+    pub fn can_pass(&self) -> bool {
+        self.to_chess().is_some_and(|position| !position.is_check() && !position.legal_moves().is_empty())
+    }
+
     /// Plays a move that is known to be legal.
     #[inline(always)]
     pub fn play(&mut self, word: MoveWord) {

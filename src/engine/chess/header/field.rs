@@ -30,7 +30,6 @@ impl HeaderField {
     /// Returns the value of this field in a game, or `None` if it is unknown.
     pub fn value_in(self, game: &Game) -> Option<i64> {
         let header = &game.header;
-        let reached = |ply: u16| (ply != Phases::NEVER).then_some(ply.into());
         match self {
             HeaderField::Outcome => Some(header.outcome.index() as i64),
             HeaderField::Termination => header.termination.map(|kind| kind.index() as i64),
@@ -42,9 +41,26 @@ impl HeaderField {
             HeaderField::Day => header.date.day().map(i64::from),
             HeaderField::TimeBase => header.time_control.map(|control| control.base.into()),
             HeaderField::TimeIncrement => header.time_control.map(|control| control.increment.into()),
-            HeaderField::Plies => Some(game.words.len() as i64),
-            HeaderField::MiddlegamePly => reached(game.phases.middlegame),
-            HeaderField::EndgamePly => reached(game.phases.endgame),
+            HeaderField::Plies | HeaderField::MiddlegamePly | HeaderField::EndgamePly => {
+                self.value_in_moves(game.words.len(), game.phases)
+            }
+        }
+    }
+
+    /// Returns whether the field follows from the moves, so that each line of a game has its own value.
+    pub fn depends_on_moves(self) -> bool {
+        matches!(self, HeaderField::Plies | HeaderField::MiddlegamePly | HeaderField::EndgamePly)
+    }
+
+    /// Returns the value of such a field for a line. It is `None` for any other field.
+    #[inline]
+    pub fn value_in_moves(self, half_moves: usize, phases: Phases) -> Option<i64> {
+        let reached = |ply: u16| (ply != Phases::NEVER).then_some(ply.into());
+        match self {
+            HeaderField::Plies => Some(half_moves as i64),
+            HeaderField::MiddlegamePly => reached(phases.middlegame),
+            HeaderField::EndgamePly => reached(phases.endgame),
+            _ => None,
         }
     }
 }

@@ -33,6 +33,7 @@ pub struct MoveParts {
     pub special: Special,
 }
 
+pub(crate) const NULL_MOVE_TEXT: &str = "--";
 pub(crate) const BLACK_BIT: u16 = 1 << 12;
 pub(crate) const CAPTURE_SHIFT: u32 = 13;
 
@@ -102,6 +103,16 @@ const fn relative(color: Color, square: Square) -> Square {
 impl MoveWord {
     /// The placeholder for the move before a start position. It changes nothing.
     pub const NONE: MoveWord = MoveWord(u16::MAX);
+
+    /// Returns the null move of a side, which only passes the turn. It has no [parts](MoveWord::parts).
+    pub const fn null(color: Color) -> MoveWord {
+        MoveWord(route::NULL_MOVE | if color.is_white() { 0 } else { BLACK_BIT })
+    }
+
+    #[inline(always)]
+    pub const fn is_null(self) -> bool {
+        self.0 & !BLACK_BIT == route::NULL_MOVE
+    }
 
     /// The number of words that have no captured role. They are the words below this value.
     pub const QUIET: usize = 1 << CAPTURE_SHIFT;
@@ -226,8 +237,20 @@ impl MoveWord {
         MoveParts { color, role, from: m.from().unwrap_or(to), to, captured, special }.word()
     }
 
-    /// Reads what [`MoveParts`] displays.
+    /// Writes the move as [`MoveParts`] displays it, and a null move as `--`. Returns `None` for any other word.
+    pub fn text(self) -> Option<String> {
+        if self.is_null() {
+            Some(NULL_MOVE_TEXT.to_owned())
+        } else {
+            self.parts().map(|parts| parts.to_string())
+        }
+    }
+
+    /// Reads what [`MoveWord::text`] writes.
     pub fn from_text(color: Color, text: &str) -> Option<MoveWord> {
+        if text == NULL_MOVE_TEXT {
+            return Some(MoveWord::null(color));
+        }
         let square = |bytes: &[u8]| Square::from_ascii(bytes).ok();
         let lettered = |bytes: &'_ [u8]| match bytes.first() {
             Some(&letter @ b'A'..=b'Z') => Some((Role::from_char(letter.into())?, 1)),
@@ -368,6 +391,7 @@ mod tests {
     fn the_numbering_is_pinned() {
         let listing: String = moves().map(|(word, parts)| format!("{} {parts}\n", word.0)).collect();
         assert_eq!(moves().count(), 47_328);
+        assert_eq!(MoveWord::null(Color::Black), MoveWord(0x1000 + 3962));
         assert_eq!(crc32fast::hash(listing.as_bytes()), 1_728_980_978);
         assert_eq!(MoveWord::from_text(Color::White, "a2-a3"), Some(MoveWord(0)));
         assert_eq!(MoveWord::from_text(Color::Black, "a7xb6"), Some(MoveWord(0x3001)));

@@ -41,6 +41,9 @@ const PLAIN: u16 = 3786;
 pub const PROMOTIONS: u16 = PLAIN;
 pub const EN_PASSANT: u16 = PROMOTIONS + 8 * 3 * 4;
 pub const CASTLING: u16 = EN_PASSANT + 8 * 2;
+/// The number of the null move, which names no route. It lies after those of castling, and so also counts as special and as
+/// a move that does not reset the half-move clock.
+pub const NULL_MOVE: u16 = CASTLING + 8 * 8;
 
 /// The numbers of promotions, en passant and castling.
 pub const SPECIAL: Range<u16> = PLAIN..COUNT as u16;

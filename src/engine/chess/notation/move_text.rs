@@ -8,6 +8,7 @@ use std::fmt;
 use shakmaty::{Bitboard, CastlingMode, CastlingSide, File, Position, Role, Square};
 
 use crate::chess::board::reach::{is_clear, origins};
+use crate::chess::moves::move_word::NULL_MOVE_TEXT;
 use crate::chess::{MoveParts, MoveWord, Planes, State, is_checked};
 
 /// The text of a move: at most seven ASCII characters, with their count in the last byte. The packing keeps tables of
@@ -82,6 +83,27 @@ impl MoveText {
         self
     }
 
+    /// Writes a null move in SAN.
+    pub fn null_san() -> MoveText {
+        MoveText::from_ascii(NULL_MOVE_TEXT)
+    }
+
+    fn from_ascii(ascii: &str) -> MoveText {
+        let mut text = MoveText::default();
+        ascii.bytes().for_each(|letter| text.push_if(true, letter));
+        text
+    }
+
+    /// Writes any word in coordinate notation, in which a null move is `0000`. Returns `None` for a word that names no
+    /// move.
+    #[inline(always)]
+    pub fn uci_of_word(word: MoveWord, mode: CastlingMode) -> Option<MoveText> {
+        match word.parts() {
+            Some(parts) => Some(MoveText::uci(parts, mode)),
+            None => word.is_null().then(|| MoveText::from_ascii("0000")),
+        }
+    }
+
     /// Writes a move in coordinate notation. Castling from the usual squares in standard chess is `e1g1`. Any other
     /// castling is written as the king taking the rook.
     #[inline(always)]
@@ -134,7 +156,7 @@ impl State {
     /// Returns a legal move in standard algebraic notation, with its `+` or `#`. A word that names no move gives `--`.
     pub fn san(&self, word: MoveWord) -> String {
         let Some(parts) = word.parts() else {
-            return "--".to_owned();
+            return NULL_MOVE_TEXT.to_owned();
         };
         MoveText::san(&self.planes, parts, self.after(word).check_suffix()).to_string()
     }

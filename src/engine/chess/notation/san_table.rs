@@ -42,7 +42,7 @@ impl SanTable {
     pub fn san(&self, before: &Planes, word: MoveWord, suffix: Option<u8>) -> Option<MoveText> {
         let entry = &self.0[word.quiet_index()];
         if entry.code == 0 {
-            return None;
+            return word.is_null().then(MoveText::null_san);
         } else if (before.with_code(entry.code) & entry.rival_origins).any() {
             return Some(MoveText::san(before, word.parts()?, suffix));
         }

@@ -89,7 +89,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// Returns, for each root of the program, the slots at which it holds. `headers` has the answers to
-    /// [`Program::header_tests`], indexed by the keys of the spans.
+    /// [`Program::game_tests`], indexed by the keys of the spans.
     pub fn run(&mut self, positions: &mut dyn Positions, headers: &[Bits]) -> Vec<Bits> {
         let mut batch = Batch::new(positions, headers, std::mem::take(&mut self.buffers));
         self.start(&batch);
@@ -149,7 +149,10 @@ impl<'p> Evaluator<'p> {
             }
             None => {
                 // A fact takes as long for one slot as for all, so it is computed for all.
-                let is_of_all = matches!(self.program.nodes[node], Node::Fact(_) | Node::PliesLeft(_));
+                let is_of_all = matches!(
+                    self.program.nodes[node],
+                    Node::Fact(_) | Node::PliesLeft(_) | Node::PliesBefore(_)
+                );
                 let asked = if is_of_all { batch.positions.filled() } else { &slots }.clone();
                 Answers { holds: self.compute(node, asked.clone(), batch), asked }
             }
@@ -218,7 +221,7 @@ impl<'p> Evaluator<'p> {
             Node::Not(child) => slots.remove(&self.holds(*child, slots.clone(), batch)),
             Node::And(_) => slots = self.undecided(node, true, slots, batch),
             Node::Or(_) => slots.remove(&self.undecided(node, false, slots.clone(), batch)),
-            Node::Header(test) => {
+            Node::Game(test) => {
                 let passing =
                     batch.positions.spans().iter().filter(|game| batch.headers[*test].get(game.key));
                 slots &= &Bits::from_ranges(slots.len(), passing.map(|game| game.slots.clone()));
@@ -251,6 +254,10 @@ impl<'p> Evaluator<'p> {
                     span.slots.start..span.slots.start + span.slots.len().saturating_sub(*plies)
                 };
                 slots &= &Bits::from_ranges(slots.len(), batch.positions.spans().iter().map(early));
+            }
+            Node::PliesBefore(plies) => {
+                let late = |span: &Span<'_>| span.slots_of(*plies..usize::MAX);
+                slots &= &Bits::from_ranges(slots.len(), batch.positions.spans().iter().map(late));
             }
             Node::Ever(child) => {
                 let (holds, games) = (self.in_whole_games(*child, &slots, batch), batch.positions.spans());

@@ -39,7 +39,25 @@ pub fn holds(fact: &Fact, spans: &[Span<'_>], len: usize, reversible: impl FnOnc
         }),
         Fact::Phase(phase) => in_plies(spans, len, |span| span.moves.phases.plies(phase)),
         Fact::LastPly => in_plies(spans, len, |span| span.moves.words.len()..usize::MAX),
-        Fact::Ply(comparison) => rising(comparison, spans, len, |_, ply| ply),
+        Fact::Ply(comparison) => {
+            rising(comparison, spans, len, |span, ply| ply.saturating_sub(span.moves.earlier_plies.into()))
+        }
+        Fact::InVariation => in_plies(spans, len, |span| {
+            (usize::from(span.moves.last_main_ply) + 1).saturating_sub(span.moves.earlier_plies.into())
+                ..usize::MAX
+        }),
+        Fact::AfterMove => {
+            let mut holds = in_plies(spans, len, |_| 1..usize::MAX);
+            for span in spans.iter().filter(|span| span.moves.may_have_null_move) {
+                for (slot, _) in
+                    span.slots.clone().zip(span.plies()).filter(|&(_, ply)| span.moves.move_to(ply).is_null())
+                {
+                    holds.set(slot, false);
+                }
+            }
+            holds
+        }
+        Fact::Supplied(_) => unreachable!("the batch has these answers"),
         Fact::MoveNumber(comparison) => rising(comparison, spans, len, |span, number| {
             number
                 .saturating_sub(1)
@@ -104,8 +122,11 @@ fn mark_eval(comparison: Comparison, span: &Span<'_>, holds: &mut Bits) {
 
 fn mark_annotated(passes: impl Fn(&Annotation) -> bool, span: &Span<'_>, holds: &mut Bits) {
     for annotation in span.moves.annotations {
-        if span.plies().contains(&annotation.ply) && passes(annotation) {
-            holds.fill(span.slots_of(annotation.ply..annotation.ply + 1));
+        if let Some(ply) = annotation.ply.checked_sub(span.moves.earlier_plies.into())
+            && span.plies().contains(&ply)
+            && passes(annotation)
+        {
+            holds.fill(span.slots_of(ply..ply + 1));
         }
     }
 }

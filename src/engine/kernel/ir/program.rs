@@ -13,7 +13,15 @@ use crate::chess::Sidecars;
 use crate::kernel::cost::Cycles;
 use crate::kernel::simd::words::WordSet;
 use crate::kernel::view::changes::ViewReplay;
-use crate::language::{Comparison, Fact, HeaderTest, Legal, PlyMeasure, TimeOp, Variable};
+use crate::language::{Comparison, Expr, Fact, HeaderTest, Legal, PlyMeasure, TimeOp, Variable};
+
+/// A test of a whole game that the moves of one line cannot answer.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum GameTest {
+    Header(HeaderTest),
+    /// This condition holds for one of the game's lines.
+    AnyLine(Expr),
+}
 
 /// A condition that holds or does not hold at each slot.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -22,8 +30,8 @@ pub enum Node {
     Not(NodeId),
     And(Vec<NodeId>),
     Or(Vec<NodeId>),
-    /// The game passes the header test that has this index in [`Program::header_tests`].
-    Header(usize),
+    /// The game passes the test that has this index in [`Program::game_tests`].
+    Game(usize),
     /// The child holds at some ply of the game.
     Ever(NodeId),
     /// The number of the game's plies at which the child holds passes the comparison.
@@ -44,6 +52,8 @@ pub enum Node {
     Fact(Fact),
     /// The game has at least this many plies after the current one.
     PliesLeft(usize),
+    /// The game has at least this many plies before the current one.
+    PliesBefore(usize),
     /// The body holds for at least one of the pieces, each of which is followed from the start of the game.
     SomePiece(BoundBody),
 }
@@ -57,7 +67,8 @@ impl Node {
             Node::And(children) | Node::Or(children) | Node::Time(_, children) => children,
             Node::At(_, children) => children,
             Node::Constant(_)
-            | Node::Header(_)
+            | Node::Game(_)
+            | Node::PliesBefore(_)
             | Node::Test(..)
             | Node::Viewed(_)
             | Node::Moves(_)
@@ -138,10 +149,10 @@ pub struct Program {
     pub(crate) costs: Vec<Cycles>,
     /// The node of each compiled expression.
     pub(crate) roots: Vec<NodeId>,
-    pub(crate) header_tests: Vec<HeaderTest>,
+    pub(crate) game_tests: Vec<GameTest>,
     pub(crate) viewed: Vec<Viewed>,
     pub(crate) series: Vec<Series>,
-    /// The programs of the [`BoundBody`] conditions. Their header nodes index this program's `header_tests`.
+    /// The programs of the [`BoundBody`] conditions. Their tests of the game index this program's `game_tests`.
     pub(crate) bodies: Vec<Program>,
     /// The formula of the number, if the program computes one. The only root then says where the number is known.
     pub(crate) number: Option<Formula>,
@@ -149,9 +160,9 @@ pub struct Program {
 }
 
 impl Program {
-    /// Returns the header tests that the caller must answer for each game, in this order.
-    pub fn header_tests(&self) -> &[HeaderTest] {
-        &self.header_tests
+    /// Returns the tests that the caller must answer for each game, in this order.
+    pub fn game_tests(&self) -> &[GameTest] {
+        &self.game_tests
     }
 
     pub fn sidecars(&self) -> Sidecars {

@@ -25,7 +25,7 @@ impl Lowering<'_> {
             instructions: self.assembler.into_instructions(),
             nodes: self.nodes.into_iter().collect(),
             series: self.series.into_iter().collect(),
-            header_tests: self.header_tests.into_iter().collect(),
+            game_tests: self.game_tests.into_iter().collect(),
             viewed: self.viewed,
             bodies: self.bodies,
             roots,
@@ -163,14 +163,18 @@ impl Program {
                     | Fact::Clock(..)
                     | Fact::Eval(_)
                     | Fact::Comment(_)
-                    | Fact::Glyph(_)),
+                    | Fact::Glyph(_)
+                    | Fact::InVariation
+                    | Fact::AfterMove
+                    | Fact::Supplied(_)),
                 ) => needs.sidecars = needs.sidecars.with(fact.sidecar().into_iter().collect()),
                 Node::Constant(_)
                 | Node::Not(_)
                 | Node::And(_)
                 | Node::Or(_)
-                | Node::Header(_)
+                | Node::Game(_)
                 | Node::PliesLeft(_)
+                | Node::PliesBefore(_)
                 | Node::Ever(_)
                 | Node::Count(..)
                 | Node::At(..)

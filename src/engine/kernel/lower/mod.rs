@@ -22,14 +22,13 @@ use self::assembler::Assembler;
 use super::ir::instruction::{
     Formula, Instruction, Load, LoadSource, NodeId, Operand, Product, Register, Test,
 };
-use super::ir::program::{BoundBody, Node, Program, Series, Viewed};
+use super::ir::program::{BoundBody, GameTest, Node, Program, Series, Viewed};
 use super::simd::words::WordSet;
 use super::view::View;
 use super::view::changes::ViewReplay;
 use crate::chess::{MoveSquares, PieceSet};
 use crate::language::{
-    Binding, BoardTest, Comparison, Expr, Fact, HeaderTest, Legal, MoveFilter, Number, Op, Set, Subtree,
-    TimeOp, Variable,
+    Binding, BoardTest, Expr, Fact, Legal, MoveFilter, Number, Set, Subtree, TimeOp, Variable,
 };
 
 /// The most conditions of a program that get a view. Each needs its own replay, so beyond this number one replay of the
@@ -82,7 +81,7 @@ pub struct Lowering<'v> {
     word_sets: HashMap<MoveFilter, Arc<WordSet>>,
     pub nodes: IndexSet<Node>,
     pub series: IndexSet<Series>,
-    pub header_tests: IndexSet<HeaderTest>,
+    pub game_tests: IndexSet<GameTest>,
     pub viewed: Vec<Viewed>,
     /// The expression of each entry of `viewed`.
     viewed_exprs: IndexSet<Expr>,
@@ -166,7 +165,7 @@ impl Lowering<'_> {
     fn has_ply(&mut self, offset: isize) -> NodeId {
         self.add(match usize::try_from(offset) {
             Ok(plies) => Node::PliesLeft(plies),
-            Err(_) => Node::Fact(Fact::Ply(Comparison::new(Op::Greater, -offset as i64 - 1))),
+            Err(_) => Node::PliesBefore(offset.unsigned_abs()),
         })
     }
 
@@ -196,10 +195,10 @@ impl Lowering<'_> {
 
     /// Compiles `body` as a program of its own, which runs once for each value of `variable` in `over`.
     pub fn bound(&mut self, variable: Variable, over: &Set, body: &Expr) -> BoundBody {
-        let header_tests = std::mem::take(&mut self.header_tests);
-        let mut program = Lowering { follows_games: self.follows_games, header_tests, ..Lowering::default() }
+        let game_tests = std::mem::take(&mut self.game_tests);
+        let mut program = Lowering { follows_games: self.follows_games, game_tests, ..Lowering::default() }
             .conditions([body]);
-        self.header_tests = std::mem::take(&mut program.header_tests).into_iter().collect();
+        self.game_tests = std::mem::take(&mut program.game_tests).into_iter().collect();
         self.bodies.push(program);
         let body = self.bodies.len() - 1;
         BoundBody { variable, over: self.formula(over), body }
@@ -228,7 +227,10 @@ impl Lowering<'_> {
                 Node::And(self.flattened(operands))
             }
             Expr::Or(parts) => Node::Or(self.operands(parts.iter().collect(), Expr::Or)),
-            Expr::Header(test) => Node::Header(self.header_tests.insert_full(test.clone()).0),
+            Expr::Header(test) => Node::Game(self.game_tests.insert_full(GameTest::Header(test.clone())).0),
+            Expr::AnyLine(inner) => {
+                Node::Game(self.game_tests.insert_full(GameTest::AnyLine((**inner).clone())).0)
+            }
             Expr::Ever(inner) => Node::Ever(self.expr(inner)),
             Expr::Count(inner, comparison) => Node::Count(self.expr(inner), *comparison),
             Expr::Time(TimeOp::Prev | TimeOp::Next, _) => {
@@ -252,7 +254,7 @@ impl Lowering<'_> {
             }
             Expr::SomePiece(binding) => self.some_piece(binding),
             Expr::Board(BoardTest::Any(Set::Moved(MoveSquares::To))) if self.follows_games => {
-                Node::Fact(Fact::Ply(Comparison::new(Op::Greater, 0)))
+                Node::Fact(Fact::AfterMove)
             }
             Expr::Board(test) => {
                 let node = self.board_test(test);

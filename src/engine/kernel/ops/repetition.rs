@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
 use shakmaty::{Bitboard, Square};
 
 use crate::bits::Bits;
@@ -36,6 +37,10 @@ pub fn holds(times: usize, reversible: Bits, spans: &[Span<'_>]) -> Bits {
     let mut holds = Bits::zeros(late_in_run.len());
     let mut counter = BoardCounter { counts: [0; _], used: Vec::new() };
     for span in spans {
+        if span.moves.may_have_null_move && span.moves.words.iter().any(|word| word.is_null()) {
+            mark_with_null_moves(times, span, &mut holds);
+            continue;
+        }
         let mut end = span.slots.end;
         while let Some(slot) = late_in_run.last_in(span.slots.start..end) {
             let last = span.ply_at(slot);
@@ -48,6 +53,19 @@ pub fn holds(times: usize, reversible: Bits, spans: &[Span<'_>]) -> Bits {
         }
     }
     holds
+}
+
+/// Does what [`holds`] does for one game that has null moves, across which a position can recur too.
+#[cold]
+fn mark_with_null_moves(times: usize, span: &Span<'_>, holds: &mut Bits) {
+    let mut counts: HashMap<_, usize> = HashMap::default();
+    for (ply, position) in span.moves.plies_in(0..span.plies().end).enumerate() {
+        let count = counts.entry(position.state.repetition_key()).or_default();
+        *count += 1;
+        if *count >= times {
+            holds.fill(span.slots_of(ply..ply + 1));
+        }
+    }
 }
 
 /// A counter of boards, keyed by a hash of how they differ from the first board of their run. It needs no replay of the

@@ -52,6 +52,8 @@ pub struct Replay<'a> {
     checks: ByColor<Option<Bits>>,
     /// The slot last given to [`Positions::state`], and its state.
     cursor: Option<(usize, State)>,
+    /// The slots at which each [`Fact::Supplied`] holds.
+    supplied: Vec<Bits>,
 }
 
 /// A span of an earlier batch, from whose end [`Replay::resume`] can continue the game.
@@ -99,6 +101,7 @@ impl<'a> Replay<'a> {
             last_moves: LastMoves::default(),
             checks: ByColor::default(),
             cursor: None,
+            supplied: Vec::new(),
         }
     }
 
@@ -113,6 +116,19 @@ impl<'a> Replay<'a> {
         self.len = 0;
         self.spans.clear();
         self.resumed.clear();
+    }
+
+    /// Empties the batch, and keeps its buffers for games of another lifetime.
+    pub fn recycled<'b>(mut self) -> Replay<'b> {
+        self.clear();
+        let Replay { level, capacity, spans, planes, last_moves, .. } = self;
+        Replay {
+            capacity,
+            spans: Vec::with_capacity(spans.capacity()),
+            planes,
+            last_moves,
+            ..Replay::new(level)
+        }
     }
 
     /// Returns the spans, with the lifetime of their games.
@@ -194,6 +210,16 @@ impl<'a> Replay<'a> {
         });
     }
 
+    /// Returns the number of slots in use, including the gaps between spans.
+    pub fn slots(&self) -> usize {
+        self.len
+    }
+
+    /// Gives the slots of the current batch at which each [`Fact::Supplied`] holds.
+    pub fn supply(&mut self, answers: Vec<Bits>) {
+        self.supplied = answers;
+    }
+
     /// Returns the games that have been pushed, as positions on which a program can run.
     pub fn positions(&mut self) -> &mut dyn Positions {
         // A gap ends at a multiple of four, so it lies in one word.
@@ -225,6 +251,9 @@ impl Positions for Replay<'_> {
     }
 
     fn retain_fact(&mut self, fact: &Fact, slots: &mut Bits) {
+        if let Fact::Supplied(number) = fact {
+            return *slots &= &self.supplied[*number];
+        }
         let Replay { level, ref spans, len, ref mut last_moves, .. } = *self;
         let reversible = || words::among(level, last_moves.get(spans, len), &[WordRange::REVERSIBLE], len);
         level.run(

@@ -127,7 +127,9 @@ impl Expr {
     pub fn children(&self) -> &[Expr] {
         match self {
             Expr::SomePiece(binding) => std::slice::from_ref(&binding.body),
-            Expr::Not(child) | Expr::Ever(child) | Expr::Count(child, _) => std::slice::from_ref(child),
+            Expr::Not(child) | Expr::Ever(child) | Expr::Count(child, _) | Expr::AnyLine(child) => {
+                std::slice::from_ref(child)
+            }
             Expr::And(children) | Expr::Or(children) | Expr::Time(_, children) => children,
             Expr::Constant(_) | Expr::Header(_) | Expr::Board(_) | Expr::Fact(_) | Expr::Compare(..) => &[],
         }
@@ -135,7 +137,9 @@ impl Expr {
 
     pub fn level(&self) -> Level {
         match self {
-            Expr::Constant(_) | Expr::Header(_) | Expr::Ever(_) | Expr::Count(..) => Level::Game,
+            Expr::Constant(_) | Expr::Header(_) | Expr::Ever(_) | Expr::Count(..) | Expr::AnyLine(_) => {
+                Level::Game
+            }
             Expr::Time(..) | Expr::Board(_) | Expr::Fact(_) => Level::Position,
             Expr::Compare(number, _) => number.level(),
             Expr::Not(_) | Expr::And(_) | Expr::Or(_) | Expr::SomePiece(_) => {
@@ -165,7 +169,8 @@ impl Expr {
             | Expr::Board(_)
             | Expr::Fact(_)
             | Expr::Compare(..)
-            | Expr::SomePiece(_) => true,
+            | Expr::SomePiece(_)
+            | Expr::AnyLine(_) => true,
             Expr::Not(_) | Expr::And(_) | Expr::Or(_) => self.children().iter().any(Expr::needs_replay),
         }
     }
@@ -192,7 +197,8 @@ impl Expr {
         is_about_move(Subtree::Condition(self))
     }
 
-    /// Returns a condition that holds at the plies that show why a game matches, or `None` if no ply shows that.
+    /// Returns a condition that holds at the plies that show why a game matches, or `None` if no ply of the main line
+    /// shows that.
     pub fn witness(&self) -> Option<Expr> {
         match self {
             Expr::Ever(plies) | Expr::Count(plies, _) => Some((**plies).clone()),

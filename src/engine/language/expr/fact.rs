@@ -62,6 +62,12 @@ pub enum Fact {
     Eval(Comparison),
     Comment(Glob),
     Glyph(Nag),
+    /// The position is not on the game's main line.
+    InVariation,
+    /// The ply follows a move, and that is no null move. Only the lowering makes this fact.
+    AfterMove,
+    /// The condition with this number holds, whose answers the caller supplies. Only a search of lines makes this fact.
+    Supplied(usize),
 }
 
 impl Fact {
@@ -76,7 +82,10 @@ impl Fact {
             | Fact::Clock(..)
             | Fact::Eval(_)
             | Fact::Comment(_)
-            | Fact::Glyph(_) => false,
+            | Fact::Glyph(_)
+            | Fact::InVariation
+            | Fact::AfterMove
+            | Fact::Supplied(_) => false,
         }
     }
 
@@ -93,7 +102,10 @@ impl Fact {
             | Fact::Ply(_)
             | Fact::LastPly
             | Fact::MoveNumber(_)
-            | Fact::Repetition(_) => None,
+            | Fact::Repetition(_)
+            | Fact::InVariation
+            | Fact::AfterMove
+            | Fact::Supplied(_) => None,
         }
     }
 }

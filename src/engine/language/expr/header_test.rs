@@ -43,6 +43,22 @@ impl HeaderTest {
     pub fn known(field: HeaderField) -> HeaderTest {
         HeaderTest::Within(field, i64::MIN..=i64::MAX)
     }
+
+    /// Returns whether the test reads a value that follows from the moves, so that the lines of a game can differ in it.
+    pub fn depends_on_moves(&self) -> bool {
+        match self {
+            HeaderTest::Within(field, _) => field.depends_on_moves(),
+            HeaderTest::Sum(sum, _) => sum.iter().any(|(_, number)| number.field().depends_on_moves()),
+            HeaderTest::Bit(number, _) => number.field().depends_on_moves(),
+            HeaderTest::Opening(_) => true,
+            HeaderTest::Years(_)
+            | HeaderTest::Days { .. }
+            | HeaderTest::Player(..)
+            | HeaderTest::Chess960
+            | HeaderTest::EventKinds(_)
+            | HeaderTest::Tag { .. } => false,
+        }
+    }
 }
 
 /// A number of a game's header with which a query can calculate.

@@ -77,7 +77,9 @@ impl<'a> Subtree<'a> {
     pub fn reads_other_plies(self) -> bool {
         match self {
             Subtree::Condition(expr) => match expr {
-                Expr::Ever(_) | Expr::Count(..) | Expr::Time(..) | Expr::SomePiece(_) => true,
+                Expr::Ever(_) | Expr::Count(..) | Expr::Time(..) | Expr::SomePiece(_) | Expr::AnyLine(_) => {
+                    true
+                }
                 Expr::Constant(_)
                 | Expr::Not(_)
                 | Expr::And(_)
@@ -113,6 +115,21 @@ impl<'a> Subtree<'a> {
                 }
             },
         }
+    }
+
+    /// Returns whether the tree uses a variable that is bound outside it.
+    pub fn has_free_variable(self) -> bool {
+        fn has_free(tree: Subtree<'_>, bound: &[Variable]) -> bool {
+            match (tree, tree.binding()) {
+                (Subtree::Set(Set::Variable(variable)), _) => !bound.contains(variable),
+                (_, Some(binding)) => {
+                    has_free(Subtree::Set(&binding.over), bound)
+                        || has_free(Subtree::Condition(&binding.body), &[bound, &[binding.variable]].concat())
+                }
+                _ => tree.any_child(&mut |child| has_free(child, bound)),
+            }
+        }
+        has_free(self, &[])
     }
 
     /// Returns whether a single board, without its game, is enough to evaluate the tree.

@@ -25,6 +25,7 @@ impl Symmetry {
             Expr::And(parts) => Expr::and(all(parts)?),
             Expr::Or(parts) => Expr::or(all(parts)?),
             Expr::Ever(inner) => Expr::Ever(Box::new(self.transform(inner)?)),
+            Expr::AnyLine(inner) => Expr::AnyLine(Box::new(self.transform(inner)?)),
             Expr::Count(inner, comparison) => Expr::Count(Box::new(self.transform(inner)?), *comparison),
             Expr::Time(TimeOp::Echo(likeness), parts) => Expr::Time(
                 TimeOp::Echo(Likeness { area: self.squares(likeness.area)?, ..*likeness }),
@@ -187,7 +188,10 @@ fn swap_fact(fact: &Fact) -> Fact {
         | Fact::LastPly
         | Fact::MoveNumber(_)
         | Fact::Repetition(_)
-        | Fact::Comment(_) => fact.clone(),
+        | Fact::Comment(_)
+        | Fact::InVariation
+        | Fact::AfterMove
+        | Fact::Supplied(_) => fact.clone(),
     }
 }
 

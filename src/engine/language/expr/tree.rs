@@ -32,6 +32,9 @@ pub enum Expr {
     /// The body holds for one of the pieces that stood on the set at ply 0. The variable is that piece's current
     /// square.
     SomePiece(Box<Binding>),
+    /// The operand holds for one of the game's lines, taken as a game. It has one value for a line, and no `AnyLine` of its
+    /// own.
+    AnyLine(Box<Expr>),
 }
 
 /// A question about one position and the move that led to it. Its sets may look at other plies.

@@ -1,8 +1,8 @@
 //! This module parses the movetext of one game, and plays its main line.
 //!
 //! A fast loop handles runs of ordinary SAN and move numbers, and a general loop handles everything else. Both play
-//! only legal moves, and a word that may be a move but cannot be played is a [`Defect`]. Variations are recorded as
-//! text, and their moves are not checked.
+//! only legal moves, and a word that may be a move but cannot be played is a [`Defect`]. The variations of a main line are
+//! recorded as text. The same reader then plays each of them, from one bracket to the next.
 
 pub mod annotations;
 pub mod commands;
@@ -56,6 +56,18 @@ pub struct MovetextReader<'a> {
     after_nested_comment: bool,
     /// The state of a second attempt, which skips brackets that close nothing. It is `None` on the first attempt.
     stray_closer: Option<StrayCloser>,
+    /// Whether the text is that of a variation, so that the reader stops at each round bracket.
+    is_variation: bool,
+    /// The most moves that may be played.
+    most_moves: usize,
+    /// The offset after each move, if those are recorded.
+    move_ends: Option<Vec<usize>>,
+}
+
+/// The bracket at which the reader of a variation has stopped. The end of the text counts as a closing one.
+pub enum VariationStop {
+    Opens,
+    Closes,
 }
 
 /// A closing bracket that has no opening one. If the opening bracket was lost, the moves before it are a variation and
@@ -89,7 +101,43 @@ impl<'a> MovetextReader<'a> {
             number_offset: 0,
             after_nested_comment: false,
             stray_closer: None,
+            is_variation: false,
+            most_moves: limits::PLIES,
+            move_ends: None,
         }
+    }
+
+    /// Makes the reader play a variation that begins at the offset `at`.
+    pub fn for_variation(self, at: usize, records_move_ends: bool) -> MovetextReader<'a> {
+        MovetextReader { at, is_variation: true, move_ends: records_move_ends.then(Vec::new), ..self }
+    }
+
+    /// Reads a variation up to its next round bracket. It may have `most_moves` moves in all.
+    pub fn run_variation(&mut self, most_moves: usize) -> Result<VariationStop, Defect> {
+        self.most_moves = most_moves;
+        loop {
+            self.run()?;
+            match self.text.get(self.at) {
+                Some(b'(') => return Ok(VariationStop::Opens),
+                Some(b')') | None => return Ok(VariationStop::Closes),
+                // A result within a variation ends nothing.
+                Some(_) if self.line.outcome.take().is_some() => {}
+                Some(_) => return Err(Defect::GarbledMove(self.quote(&self.text[self.at..]))),
+            }
+        }
+    }
+
+    /// Moves on to the bracket that closes the current variation.
+    pub fn skip_to_closer(&mut self) {
+        self.at = closer(self.text, self.at).unwrap_or(self.text.len());
+    }
+
+    pub fn words(&self) -> &[MoveWord] {
+        &self.line.words
+    }
+
+    pub fn take_move_ends(&mut self) -> Vec<usize> {
+        self.move_ends.take().unwrap_or_default()
     }
 
     /// Makes the reader skip brackets that close nothing. `bracket` is the one at which the first attempt failed.
@@ -106,7 +154,7 @@ impl<'a> MovetextReader<'a> {
     pub fn run(&mut self) -> Result<(), Defect> {
         while !self.line.annotations.is_past_limit() {
             // Dispatching on the SIMD level also enables the processor's instructions for finding and counting bits.
-            if !self.after_nested_comment && self.stray_closer.is_none() {
+            if !self.after_nested_comment && self.stray_closer.is_none() && self.move_ends.is_none() {
                 dispatch!(self.level, _ => self.plain_moves());
             }
             let rest = &self.text[self.at..];
@@ -132,6 +180,7 @@ impl<'a> MovetextReader<'a> {
                 b' ' | b'\n' | b'.' | b'+' => self.at += 1,
                 b'1'..=b'9' if self.plain_move_number(rest)? => {}
                 b'{' => self.comment(rest)?,
+                b'(' | b')' if self.is_variation => return Ok(()),
                 b'(' => self.variation()?,
                 b')' | b'}' if self.stray_closer.is_some() => self.at += 1,
                 b')' | b'}' => return Err(Defect::StrayCloser(byte.into())),
@@ -146,7 +195,10 @@ impl<'a> MovetextReader<'a> {
                 b'$' => self.glyph(1 + rest[1..].iter().take_while(|byte| byte.is_ascii_digit()).count()),
                 b'!' | b'?' => self.glyph(1 + usize::from(matches!(rest.get(1), Some(b'!' | b'?')))),
                 b'[' => self.bracket(rest)?,
-                b'-' | b'<' if spelling::null_move(rest) => return Err(Defect::NullMove(self.quote(rest))),
+                b'-' | b'<' if let Some(len) = spelling::null_move(rest) => self.play_null_move(len)?,
+                b'-' if rest.starts_with(b"--") && rest.get(2).is_some_and(|&byte| in_word(byte)) => {
+                    return Err(Defect::GarbledMove(self.quote(rest)));
+                }
                 b'-' => self.at += rest.iter().take_while(|&&byte| byte == b'-').count(),
                 _ if in_word(byte) || byte == b'*' => {
                     if !self.unusual_word(rest)? {
@@ -168,7 +220,7 @@ impl<'a> MovetextReader<'a> {
         let (text, mut at) = (self.text, self.at);
         // This holds the offset of the last move number, and the position's own move number there.
         let mut numbered = None;
-        while self.line.words.len() < limits::PLIES {
+        while self.line.words.len() < self.most_moves {
             let (mut start, mut bytes) = (at, spelling::eight_bytes(text, at));
             if matches!(bytes as u8, b'1'..=b'9')
                 && let Some(len) = spelling::plain_number(bytes)
@@ -191,13 +243,21 @@ impl<'a> MovetextReader<'a> {
     }
 
     fn play(&mut self, word: MoveWord, len: usize) -> Result<(), Defect> {
-        if self.line.words.len() == limits::PLIES {
+        if self.line.words.len() >= self.most_moves {
             return Err(Defect::TooManyPlies);
         }
         self.line.words.push(word);
         self.board.play(word);
+        self.move_ends.iter_mut().for_each(|ends| ends.push(self.at + len));
         self.at += len + usize::from(self.text.get(self.at + len) == Some(&b' '));
         Ok(())
+    }
+
+    fn play_null_move(&mut self, len: usize) -> Result<(), Defect> {
+        if !self.board.state().can_pass() {
+            return Err(Defect::NullMove(self.quote(&self.text[self.at..])));
+        }
+        self.play(MoveWord::null(self.board.turn()), len)
     }
 
     /// Skips a move number and its dots, and returns whether `rest` begins with one. It fails if the number shows that
@@ -231,8 +291,8 @@ impl<'a> MovetextReader<'a> {
             self.at += len;
             return Ok(false);
         }
-        if spelling::null_move(rest) {
-            return Err(Defect::NullMove(self.quote(rest)));
+        if let Some(len) = spelling::null_move(rest) {
+            return self.play_null_move(len).map(|()| true);
         }
         let whole =
             |read: Option<(Spelling, usize)>| read.filter(|&(_, len)| spelling::ends_move(&rest[len..]));
@@ -261,7 +321,7 @@ impl<'a> MovetextReader<'a> {
             (Some(MoveError::Ambiguous), _) => return Err(Defect::AmbiguousMove(self.quote(rest))),
             (None, Some(len)) if !(is_last && rest[0] == b'N') => self.glyph(len),
             _ if digits > 0 && (digits == word_len || spelling::is_move(&rest[digits..])) => {
-                self.at += digits + usize::from(rest.get(digits) == Some(&b')'));
+                self.at += digits + usize::from(rest.get(digits) == Some(&b')') && !self.is_variation);
             }
             _ if self.is_prose(rest) => return Ok(false),
             _ if spelling::has_foreign_letter(rest) => return Err(Defect::ForeignLetter(self.quote(rest))),
@@ -363,23 +423,7 @@ impl<'a> MovetextReader<'a> {
 
     /// Skips a variation with all that is nested in it, and records its text.
     fn variation(&mut self) -> Result<(), Defect> {
-        let (mut at, mut depth) = (self.at, 0);
-        loop {
-            match self.text.get(at).ok_or(Defect::OpenVariation)? {
-                b'(' if depth == limits::VARIATION_DEPTH => return Err(Defect::TooDeep),
-                b'(' => depth += 1,
-                b')' if depth == 1 => break,
-                b')' => depth -= 1,
-                b';' => at = line_end(self.text, at),
-                b'%' if self.text[at - 1] == b'\n' => at = line_end(self.text, at),
-                b'{' => match comment::extent(&self.text[at..]) {
-                    CommentEnd::Closed { len, .. } => at += len - 1,
-                    _ => return Err(Defect::OpenComment),
-                },
-                _ => {}
-            }
-            at += 1;
-        }
+        let at = closer(self.text, self.at + 1)?;
         self.mark(AnnotationKind::Variation, self.at + 1..at);
         self.at = at + 1;
         Ok(())
@@ -394,6 +438,27 @@ impl<'a> MovetextReader<'a> {
             self.board.turn().fold_wb(".", "..."),
             decode(&rest[..len])
         )
+    }
+}
+
+/// Returns the offset of the bracket that closes a variation, given an offset within it and outside all that is nested in it.
+fn closer(text: &[u8], mut at: usize) -> Result<usize, Defect> {
+    let mut depth = 1;
+    loop {
+        match text.get(at).ok_or(Defect::OpenVariation)? {
+            b'(' if depth == limits::VARIATION_DEPTH => return Err(Defect::TooDeep),
+            b'(' => depth += 1,
+            b')' if depth == 1 => return Ok(at),
+            b')' => depth -= 1,
+            b';' => at = line_end(text, at),
+            b'%' if text[..at].ends_with(b"\n") => at = line_end(text, at),
+            b'{' => match comment::extent(&text[at..]) {
+                CommentEnd::Closed { len, .. } => at += len - 1,
+                _ => return Err(Defect::OpenComment),
+            },
+            _ => {}
+        }
+        at += 1;
     }
 }
 

@@ -285,11 +285,13 @@ pub fn remark(bytes: &[u8]) -> Option<usize> {
     REMARKS.iter().find(fits).map(|remark| remark.len())
 }
 
-pub fn null_move(bytes: &[u8]) -> bool {
-    let word = &bytes[..bytes.iter().take(8).take_while(|byte| !byte.is_ascii_whitespace()).count()];
-    matches!(word, b"--" | b"--+" | b"Z0" | b"0000" | b"@@@@" | b"<>" | b"null" | b"pass")
-        || (word.starts_with(b"--")
-            && word.get(2).is_some_and(|byte| b"{(!?$*".contains(byte) || in_word(*byte)))
+/// Returns the length of the null move at the start of `bytes`, if they begin with one.
+pub fn null_move(bytes: &[u8]) -> Option<usize> {
+    const SPELLINGS: [&[u8]; 7] = [b"--", b"Z0", b"0000", b"@@@@", b"<>", b"null", b"pass"];
+    let len = SPELLINGS.iter().find(|spelling| bytes.starts_with(spelling))?.len();
+    let is_whole =
+        bytes.get(len).is_none_or(|byte| byte.is_ascii_whitespace() || b"{();!?$*+".contains(byte));
+    is_whole.then_some(len)
 }
 
 #[inline]

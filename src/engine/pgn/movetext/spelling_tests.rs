@@ -140,7 +140,7 @@ fn salvage_keeps_the_moves_before_one_that_cannot_be_played() {
     let options = ReadOptions { letters: None, salvage: true };
     for (moves, cut) in [
         ("2. Ke3 {0-1} Nc6 (2... d5 1/2-1/2) 1-0", "illegal move 2. Ke3"),
-        ("2. -- Nc6 1-0", "null move 2. -- in the main line"),
+        ("2. Nc6 1-0", "illegal move 2. Nc6"),
     ] {
         let game = game_with(&format!("[White \"A\"] 1. e4 {{[%clk 60]}} e5 {{Solid}} {moves}"), &options);
         let kept = self::game(&format!("[White \"A\"] [Cut \"{cut}\"] 1. e4 {{[%clk 60]}} e5 {{Solid}} 1-0"));

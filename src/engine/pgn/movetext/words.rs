@@ -2,8 +2,8 @@
 //!
 //! These tests need no position, so they can tell movetext from prose before a game is parsed. Files may hold bare
 //! movetext, or prose between games, and a game must not be dropped as prose. Offsets are in bytes from the start of the
-//! given text. The option `salvage` also scans the text that it drops, to find the result of the game. A variation
-//! is stored as text and is never played, so its moves are listed here too.
+//! given text. The option `salvage` also scans the text that it drops, to find the result of the game. The moves of a
+//! variation's text are listed here too, as they are written.
 
 use std::ops::ControlFlow;
 

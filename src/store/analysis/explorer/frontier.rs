@@ -7,15 +7,16 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use plyscan_engine::bits::Bits;
-use plyscan_engine::chess::{GameMoves, MoveWord, Sidecars, State};
+use plyscan_engine::chess::{MoveWord, Sidecars, State};
 use plyscan_engine::language::Expr;
 use rayon::prelude::*;
 
+use super::in_variations::count_in_variations;
+use super::position_finder::PositionFinder;
 use super::replies::{branches, most_frequent_first, passing_replies, stored_replies};
 use super::totals::ResultTotals;
 use crate::Result;
-use crate::corpus::{Corpus, ListedPosition, MorselId};
-use crate::openings::BoardFilter;
+use crate::corpus::{Corpus, MorselId};
 use crate::scan::{FoundGames, Plan, Scan, ScanOptions, Selection};
 
 /// For at most this many positions, the skip index rules games out faster than a replay does.
@@ -41,7 +42,7 @@ struct LevelSums {
 }
 
 impl LevelSums {
-    fn merged(mut self, mut other: LevelSums) -> Result<LevelSums> {
+    fn merged(mut self, mut other: LevelSums) -> LevelSums {
         if other.moves.len() > self.moves.len() {
             std::mem::swap(&mut self, &mut other);
         }
@@ -49,7 +50,7 @@ impl LevelSums {
             *self.moves.entry(key).or_default() += record;
         }
         self.arrivals.append(&mut other.arrivals);
-        Ok(self)
+        self
     }
 }
 
@@ -59,15 +60,49 @@ pub struct MoveCounter<'a> {
     filter: Expr,
     /// The games that pass the filter, cached between levels. It is `None` before first use, or if there is no filter.
     passing: Option<Arc<FoundGames>>,
+    has_variations: bool,
 }
 
 impl<'a> MoveCounter<'a> {
     pub fn new(corpus: &'a Corpus, filter: Expr) -> MoveCounter<'a> {
-        MoveCounter { corpus, filter, passing: None }
+        MoveCounter { corpus, filter, passing: None, has_variations: false }
+    }
+
+    /// Makes the counter take the moves of variations too, or not.
+    #[must_use]
+    pub fn with_variations(self, has_variations: bool) -> MoveCounter<'a> {
+        MoveCounter { has_variations, ..self }
     }
 
     /// Returns the moves from each of these positions, which must all differ.
     pub fn count(&mut self, states: &[State]) -> Result<Vec<PositionMoves>> {
+        let mut counted = self.count_on_main_lines(states)?;
+        if !self.has_variations {
+            return Ok(counted);
+        }
+        let scan = match &self.passing {
+            Some(passing) => passing.clone().scan(self.corpus),
+            None => Scan::new(self.corpus, self.filter.clone()),
+        };
+        let finder = PositionFinder::new(states);
+        let of_morsel = |selection| {
+            Ok(LevelSums { moves: count_in_variations(selection, &finder)?, arrivals: Vec::new() })
+        };
+        for ((index, word), record) in scan.fold(of_morsel, LevelSums::merged)?.moves {
+            let moves = &mut counted[index as usize].moves;
+            match moves.iter_mut().find(|(known, _)| *known == word) {
+                Some((_, known)) => *known += record,
+                None => moves.push((word, record)),
+            }
+        }
+        for position in &mut counted {
+            most_frequent_first(&mut position.moves);
+            position.may_recur = true;
+        }
+        Ok(counted)
+    }
+
+    fn count_on_main_lines(&mut self, states: &[State]) -> Result<Vec<PositionMoves>> {
         if let [state] = states {
             return Ok(vec![PositionMoves {
                 moves: branches(self.corpus, state, self.filter.clone())?,
@@ -83,7 +118,7 @@ impl<'a> MoveCounter<'a> {
         let sums = morsels
             .par_chunk_by(|a, b| a.segment == b.segment)
             .map(|morsels| self.count_in_segment(morsels, states, &finder, wide_filter))
-            .try_reduce(LevelSums::default, LevelSums::merged)?;
+            .try_reduce(LevelSums::default, |all, more| Ok(all.merged(more)))?;
 
         let mut counted: Vec<PositionMoves> = states.iter().map(|_| PositionMoves::default()).collect();
         let mut has_arrival = Bits::zeros(states.len());
@@ -150,7 +185,7 @@ impl<'a> MoveCounter<'a> {
         }
         let replayed =
             morsels.par_iter().map(|&morsel| count_by_replay(&scan.select(morsel)?, finder, &unanswered));
-        replayed.try_reduce(LevelSums::default, LevelSums::merged)?.merged(sums)
+        Ok(replayed.try_reduce(LevelSums::default, |all, more| Ok(all.merged(more)))?.merged(sums))
     }
 }
 
@@ -188,30 +223,4 @@ fn count_by_replay(
     sums.arrivals =
         arrivals.into_iter().flat_map(|(index, count)| std::iter::repeat_n(index, count.into())).collect();
     Ok(sums)
-}
-
-/// Finds any of a set of positions in a game.
-struct PositionFinder {
-    indices: HashMap<ListedPosition, u32>,
-    boards: BoardFilter,
-}
-
-impl PositionFinder {
-    fn new(states: &[State]) -> PositionFinder {
-        PositionFinder {
-            indices: states.iter().map(ListedPosition::new).zip(0..).collect(),
-            boards: BoardFilter::new(states.iter().map(|state| &state.planes)),
-        }
-    }
-
-    /// Calls `visit` with each ply at which the game has one of the positions, and with that position's index.
-    fn for_each_position(&self, game_moves: &GameMoves<'_>, mut visit: impl FnMut(usize, u32)) {
-        self.boards.for_each_candidate::<4>(game_moves.start, game_moves.words, |ply, _| {
-            if let Some(&index) =
-                game_moves.state_at(ply).and_then(|state| self.indices.get(&ListedPosition::new(&state)))
-            {
-                visit(ply, index);
-            }
-        });
-    }
 }

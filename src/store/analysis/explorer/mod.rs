@@ -4,13 +4,16 @@
 //! the first move that it made there. The position index and replay give the same figures.
 //!
 //! [`branches`], [`TopGames`] and [`trend()`] each aggregate the games of one position through the same driver.
-//! [`Tree`] follows the moves to a greater depth, with a `MoveCounter` for each whole level, and [`ExplorerRows`] turns
+//! [`Tree`] follows the moves to a greater depth, with a [`MoveCounter`] for each whole level, and [`ExplorerRows`] turns
 //! a tree into Arrow batches.
 
 mod aggregate;
+mod as_game;
 mod frontier;
 mod games;
+mod in_variations;
 mod overview;
+mod position_finder;
 mod replies;
 mod table;
 #[cfg(test)]
@@ -26,12 +29,15 @@ use arrow::array::RecordBatch;
 use arrow::compute::concat_batches;
 use plyscan_engine::chess::{MoveWord, State};
 use plyscan_engine::error::Invalid;
-use plyscan_engine::language::{Expr, Query};
+use plyscan_engine::language::{Expr, Fact, LineWitness, Query};
 use plyscan_engine::pgn;
 use shakmaty::CastlingMode;
 
+use self::as_game::tree_as_game;
+pub use self::frontier::MoveCounter;
 pub use self::games::{GameOrder, GameSummary, TopGames};
 pub use self::overview::{ListLengths, Overview};
+pub use self::position_finder::PositionFinder;
 pub use self::replies::{OpeningLabels, branches};
 use self::table::ExplorerRows;
 pub use self::totals::ResultTotals;
@@ -40,7 +46,7 @@ pub use self::trend::{Interval, trend};
 use crate::Result;
 use crate::corpus::Corpus;
 use crate::openings::Openings;
-use crate::scan::{Matches, Order, ResultSet, Scan};
+use crate::scan::{Matches, Order, ResultSet, Scan, ShownBy};
 
 const MAX_DEPTH: usize = 60;
 
@@ -65,6 +71,9 @@ pub struct ExploreOptions {
     /// A query that restricts the explorer to the games that match it. It is deserialised from the text of `where`.
     #[serde(rename = "where", deserialize_with = "crate::deserialize::query")]
     pub filter: Option<Query>,
+    /// Count the moves of variations too, and apply the filter to any line. A game then counts once for each move that one
+    /// of its lines first makes in a position.
+    pub variations: bool,
     /// How many half-moves to follow, from 1 to 60.
     pub depth: usize,
     /// Moves of fewer games are left out. Without it, every first move is listed, and a later one needs 1% of the games.
@@ -84,6 +93,7 @@ impl Default for ExploreOptions {
         ExploreOptions {
             fen: None,
             filter: None,
+            variations: false,
             depth: 1,
             min_games: None,
             names: false,
@@ -121,7 +131,14 @@ pub fn parse_start_and_moves(fen: Option<&str>, moves: &str) -> Result<(State, V
 impl ExploreOptions {
     #[doc(hidden)]
     pub fn games(&self) -> Expr {
-        self.filter.as_ref().map_or(Expr::Constant(true), Query::to_game_expr)
+        self.query().to_game_expr()
+    }
+
+    /// Returns the filter as it selects the games.
+    #[doc(hidden)]
+    pub fn query(&self) -> Query {
+        let query = self.filter.clone().unwrap_or_default();
+        if self.variations { query.in_any_line() } else { query }
     }
 }
 
@@ -156,12 +173,34 @@ impl Corpus {
         let min_share = if min_games.is_some() { 0.0 } else { 0.01 };
         let limits = TreeLimits { depth, min_games: min_games.unwrap_or(1), min_share, memory_limit };
         let rows = ExplorerRows {
-            tree: Arc::new(Tree::grow(self, &state, options.games(), limits)?),
+            tree: Arc::new(Tree::grow(
+                MoveCounter::new(self, options.games()).with_variations(options.variations),
+                &state,
+                limits,
+            )?),
             names,
             has_lines: depth > 1,
             castling_mode: CastlingMode::from_chess960(state.needs_chess960()),
         };
-        Ok(ResultSet::new(rows.schema()?, move || Ok(rows.batches())))
+        let (tree, names) = (rows.tree.clone(), rows.names.clone());
+        let as_game = move || tree_as_game(start, &line, tree.clone().into_lines(names.clone()));
+        let mut result = ResultSet::new(rows.schema()?, move || Ok(rows.batches()));
+        result.tree = Some(Arc::new(as_game));
+        Ok(result)
+    }
+
+    /// Says why [`explore`](Corpus::explore) has no rows, if the filter is the cause or if variations have the position.
+    #[doc(hidden)]
+    pub fn why_no_moves(&self, moves: &str, options: &ExploreOptions) -> Result<Option<String>> {
+        let of_filter =
+            options.filter.as_ref().map(|_| self.why_empty(&options.query())).transpose()?.flatten();
+        if of_filter.is_some() || options.variations {
+            return Ok(of_filter);
+        }
+        let here = Expr::exact_position(&position(options.fen.as_deref(), moves)?);
+        let continued = Expr::and([here, Expr::Fact(Fact::LastPly).negated()]).ever();
+        let games = Expr::and([options.games(), continued]);
+        if Scan::new(self, games.clone()).finds_any()? { Ok(None) } else { self.hint_at_variations(games) }
     }
 
     /// Returns how often each move was played in the position after `moves`, year by year or month by month. Of the
@@ -178,8 +217,12 @@ impl Corpus {
     /// unknown rating counts as 0.
     pub fn top_games(&self, moves: &str, options: &ExploreOptions) -> Result<Matches> {
         let here = Expr::exact_position(&position(options.fen.as_deref(), moves)?);
-        let scan = Scan::new(self, Expr::and([options.games(), here.clone().ever()]));
-        Ok(Matches::showing(scan, Some(here))
+        let (reaches, shown) = if options.variations {
+            (here.clone().any_line(), ShownBy::AnyLine(LineWitness { condition: here, shows_ply: true }))
+        } else {
+            (here.clone().ever(), ShownBy::MainLine(here))
+        };
+        Ok(Matches::showing(Scan::new(self, Expr::and([options.games(), reaches])), Some(shown))
             .ordered_by(Order::by_rating_sum())
             .memory_limit(options.memory_limit))
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
-use plyscan_engine::chess::Outcome;
+use plyscan_engine::chess::{MoveText, Outcome};
 use shakmaty::CastlingMode;
 
 use super::tree::{ExploredLine, LineNames, Tree};
@@ -45,7 +45,9 @@ fn batch(lines: &[ExploredLine], rows: &ExplorerRows) -> Result<RecordBatch> {
         table.integer("depth", |line| Some(line.words.len() as i32));
     }
     table.text("san", |line| Some(line.before.san(*line.words.last()?)));
-    table.text("uci", |line| Some(line.words.last()?.parts()?.uci(rows.castling_mode)));
+    table.text("uci", |line| {
+        Some(MoveText::uci_of_word(*line.words.last()?, rows.castling_mode)?.to_string())
+    });
     table.count("games", |line| line.record.totals.games());
     table.count("white_wins", |line| line.record.totals.count(Outcome::WhiteWins));
     table.count("draws", |line| line.record.totals.count(Outcome::Draw));

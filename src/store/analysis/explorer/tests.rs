@@ -48,9 +48,11 @@ fn each_line_of_a_tree_goes_on_as_the_explorer_does_in_its_position() {
     for (filter, min_games) in [(Expr::Constant(true), 1), (Expr::Constant(true), 4), (some_games, 2)] {
         let limits = TreeLimits { depth: 9, min_games, min_share: 0.0, memory_limit: None };
         let lines_of = |corpus| -> Vec<ExploredLine> {
-            Arc::new(Tree::grow(corpus, &State::INITIAL, filter.clone(), limits).unwrap())
-                .into_lines(None)
-                .collect()
+            Arc::new(
+                Tree::grow(super::MoveCounter::new(corpus, filter.clone()), &State::INITIAL, limits).unwrap(),
+            )
+            .into_lines(None)
+            .collect()
         };
         let lines = lines_of(&corpus);
         let summary = |line: &ExploredLine| (line.text.clone(), line.record);

@@ -10,12 +10,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use plyscan_engine::chess::{MoveWord, State};
 use plyscan_engine::error::Invalid;
-use plyscan_engine::language::Expr;
 use plyscan_engine::pgn;
 
 use super::frontier::{MoveCounter, PositionMoves};
 use super::totals::ResultTotals;
-use crate::corpus::{Corpus, ListedPosition};
+use crate::corpus::ListedPosition;
 use crate::openings::Openings;
 use crate::{Result, memory};
 
@@ -59,7 +58,7 @@ struct TreeMove {
 
 /// Identifies a line by its length and by the index of its last move in that level. The empty line has the length 0.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct LineId {
+struct LinePlace {
     length: u32,
     index: u32,
 }
@@ -81,32 +80,33 @@ pub struct Tree {
     /// The totals of the moves. A move whose totals equal those of the move before it shares that move's record.
     records: Vec<ResultTotals>,
     /// Maps each line that transposes into another line to that other line.
-    transpositions: HashMap<LineId, LineId>,
+    transpositions: HashMap<LinePlace, LinePlace>,
 }
 
 impl Tree {
-    /// Grows the tree of the games that pass the filter.
-    pub fn grow(corpus: &Corpus, root: &State, filter: Expr, limits: TreeLimits) -> Result<Tree> {
+    /// Grows the tree of the moves that the counter finds.
+    pub fn grow(mut counter: MoveCounter<'_>, root: &State, limits: TreeLimits) -> Result<Tree> {
         let mut tree =
             Tree { root: *root, levels: Vec::new(), records: Vec::new(), transpositions: HashMap::default() };
-        let mut counter = MoveCounter::new(corpus, filter);
         // This map holds only the positions that a second line could reach.
-        let mut followed: HashMap<ListedPosition, LineId> = HashMap::default();
+        let mut followed: HashMap<ListedPosition, LinePlace> = HashMap::default();
         let mut open = vec![OpenPosition { state: *root, branch: 0, most_games: 0 }];
         let mut limit = limits.memory_limit;
         while !open.is_empty() {
             let length = tree.levels.len() as u32;
             let bytes = tree.bytes()
                 + open.len() * BYTES_PER_OPEN_POSITION
-                + followed.capacity() * size_of::<(ListedPosition, LineId)>();
+                + followed.capacity() * size_of::<(ListedPosition, LinePlace)>();
             if length > 0 && bytes > *limit.get_or_insert_with(memory::default_limit) {
                 let limit = indicatif::DecimalBytes(limit.unwrap_or(0) as u64);
                 return Err(TreeTooLarge { depth: tree.levels.len() + 1, limit }.into());
             }
             let counted = counter.count(&open.iter().map(|position| position.state).collect::<Vec<_>>())?;
             for (position, _) in open.iter().zip(&counted).filter(|(_, moves)| moves.may_recur) {
-                followed
-                    .insert(ListedPosition::new(&position.state), LineId { length, index: position.branch });
+                followed.insert(
+                    ListedPosition::new(&position.state),
+                    LinePlace { length, index: position.branch },
+                );
             }
             let reached = tree.add_level(&open, counted, limits);
             open = if tree.levels.len() < limits.depth {
@@ -121,7 +121,7 @@ impl Tree {
     fn bytes(&self) -> usize {
         self.levels.iter().map(|level| size_of_val(&level[..])).sum::<usize>()
             + self.records.capacity() * size_of::<ResultTotals>()
-            + self.transpositions.capacity() * size_of::<(LineId, LineId)>()
+            + self.transpositions.capacity() * size_of::<(LinePlace, LinePlace)>()
     }
 
     /// Adds the moves that are frequent enough, and returns the position after each.
@@ -165,10 +165,10 @@ impl Tree {
     fn without_transpositions(
         &mut self,
         mut reached: Vec<OpenPosition>,
-        followed: &HashMap<ListedPosition, LineId>,
+        followed: &HashMap<ListedPosition, LinePlace>,
     ) -> Vec<OpenPosition> {
         let length = self.levels.len() as u32;
-        let games = |branch: u32| self.record(LineId { length, index: branch }).totals.games();
+        let games = |branch: u32| self.record(LinePlace { length, index: branch }).totals.games();
         let mut best_branches: HashMap<ListedPosition, u32> = HashMap::default();
         for position in &reached {
             let best = best_branches.entry(ListedPosition::new(&position.state)).or_insert(position.branch);
@@ -178,8 +178,9 @@ impl Tree {
         }
         reached.retain(|position| {
             let (key, own) =
-                (ListedPosition::new(&position.state), LineId { length, index: position.branch });
-            let main = followed.get(&key).copied().unwrap_or(LineId { length, index: best_branches[&key] });
+                (ListedPosition::new(&position.state), LinePlace { length, index: position.branch });
+            let main =
+                followed.get(&key).copied().unwrap_or(LinePlace { length, index: best_branches[&key] });
             if main != own {
                 self.transpositions.insert(own, main);
             }
@@ -188,20 +189,20 @@ impl Tree {
         reached
     }
 
-    fn branch(&self, line: LineId) -> TreeMove {
+    fn branch(&self, line: LinePlace) -> TreeMove {
         self.levels[line.length as usize - 1][line.index as usize]
     }
 
-    fn record(&self, line: LineId) -> ResultTotals {
+    fn record(&self, line: LinePlace) -> ResultTotals {
         self.records[self.branch(line).record as usize]
     }
 
-    fn words(&self, mut line: LineId) -> Vec<MoveWord> {
+    fn words(&self, mut line: LinePlace) -> Vec<MoveWord> {
         let mut words = Vec::new();
         while line.length > 0 {
             let branch = self.branch(line);
             words.push(branch.word);
-            line = LineId { length: line.length - 1, index: branch.parent };
+            line = LinePlace { length: line.length - 1, index: branch.parent };
         }
         words.reverse();
         words
@@ -287,7 +288,7 @@ impl TreeWalk {
             match self.tree.levels.get(level).and_then(|branches| branches.get(index as usize)) {
                 Some(&branch) if branch.parent == self.path[level].index => {
                     self.next_in_level[level] += 1;
-                    break (LineId { length: level as u32 + 1, index }, branch);
+                    break (LinePlace { length: level as u32 + 1, index }, branch);
                 }
                 _ => _ = self.path.pop(),
             }

@@ -76,6 +76,28 @@ pub fn identify(corpus: &Corpus, asked: &NameQuery) -> Result<Option<Identity>> 
     Identity::new(corpus, &people, asked, &found, chosen).map(Some)
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("{name:?} has no game: {reason}")]
+struct Nobody {
+    name: String,
+    reason: String,
+}
+
+impl Invalid for Nobody {}
+
+/// Resolves a name to one person. If it fits nobody, the error says why.
+pub fn require(corpus: &Corpus, name: &str) -> Result<Identity> {
+    let query = parse_name(name)?;
+    match identify(corpus, &query)? {
+        Some(identity) => Ok(identity),
+        None => Err(Nobody {
+            name: name.to_owned(),
+            reason: missing(corpus, &PlayerTest::Person(query))?.unwrap_or_default(),
+        }
+        .into()),
+    }
+}
+
 /// Narrows the people found to those whom the user may mean. A person with exactly the requested name is preferred.
 fn meant_people<'a, 'b>(
     corpus: &Corpus,

@@ -9,6 +9,6 @@ mod list;
 mod merges;
 mod warnings;
 
-pub use self::identify::{Identity, identify, missing, parse_name, plays};
+pub use self::identify::{Identity, identify, missing, parse_name, plays, require};
 pub use self::list::{PlayerRow, completions, leading_players, spelling_rows, table};
 pub use self::warnings::{AskedNames, name_warning};

@@ -19,7 +19,7 @@ mod theory;
 
 use plyscan_engine::chess::State;
 use plyscan_engine::error::Invalid;
-use plyscan_engine::language::{Expr, PlayerTest, Query};
+use plyscan_engine::language::{Expr, Query};
 use plyscan_engine::pgn;
 
 use self::contents::Extent;
@@ -29,7 +29,7 @@ pub use self::notable::NotableGame;
 use self::people::Names;
 use self::stats::{ReportStats, StatsCollector};
 use self::subject::Subject;
-use super::players::{self, Identity};
+use super::players;
 use crate::Result;
 use crate::corpus::Corpus;
 
@@ -79,7 +79,7 @@ impl Corpus {
 }
 
 fn build(corpus: &Corpus, options: &DossierOptions, extent: Extent) -> Result<Dossier> {
-    let identity = options.player.as_deref().map(|name| identify(corpus, name)).transpose()?;
+    let identity = options.player.as_deref().map(|name| players::require(corpus, name)).transpose()?;
     let line = options.moves.as_deref().map(|moves| pgn::read_line(moves, &State::INITIAL)).transpose()?;
     if identity.is_none() && line.is_none() {
         return Err(ReportError::NoSubject.into());
@@ -138,14 +138,4 @@ fn build(corpus: &Corpus, options: &DossierOptions, extent: Extent) -> Result<Do
     report.add_conversion(&stats)?;
     report.sections.retain(|section| section.table.num_rows() > 0);
     Ok(report)
-}
-
-/// Resolves a name to one person. If it fits nobody, the error says why.
-fn identify(corpus: &Corpus, name: &str) -> Result<Identity> {
-    let query = players::parse_name(name)?;
-    if let Some(identity) = players::identify(corpus, &query)? {
-        return Ok(identity);
-    }
-    let reason = players::missing(corpus, &PlayerTest::Person(query))?;
-    Err(ReportError::NoGames(reason.unwrap_or_default()).into())
 }

@@ -14,7 +14,7 @@ use super::contents::{CellStyle, Dossier, Extent, Layout};
 use super::results::add_results;
 use super::subject::Subject;
 use crate::Result;
-use crate::analysis::explorer::{ExploredLine, LineNames, Tree, TreeLimits};
+use crate::analysis::explorer::{ExploredLine, LineNames, MoveCounter, Tree, TreeLimits};
 use crate::columns::TableBuilder;
 use crate::openings::Openings;
 
@@ -75,8 +75,11 @@ pub(super) fn lines_by_side(subject: &Subject<'_>, extent: Extent) -> Result<Vec
                 (TREE_LIMITS.depth, Some(names))
             }
         };
-        let tree =
-            Tree::grow(subject.corpus, &root, subject.all_games(side), TreeLimits { depth, ..TREE_LIMITS })?;
+        let tree = Tree::grow(
+            MoveCounter::new(subject.corpus, subject.all_games(side)),
+            &root,
+            TreeLimits { depth, ..TREE_LIMITS },
+        )?;
         Ok(Arc::new(tree).into_lines(names).collect())
     };
     subject.sides().iter().map(of_side).collect()

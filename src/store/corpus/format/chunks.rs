@@ -1,5 +1,5 @@
-//! This module writes and reads a sidecar: the clocks, elapsed times, evaluations or annotations that only some games
-//! have.
+//! This module writes and reads a sidecar: the clocks, elapsed times, evaluations, annotations or variations that only
+//! some games have.
 //!
 //! A sidecar is stored as zstd chunks, each with the values of a few games, and an index of the chunks in the order of
 //! their games. Reading one game therefore decompresses only one chunk. A game without the sidecar takes no space.
@@ -46,6 +46,7 @@ pub fn encode(sidecar: Sidecar, games: &[Game]) -> Result<Vec<EncodedChunk>> {
         TypedField::Times(field) => encode_field(field, games),
         TypedField::Evals(field) => encode_field(field, games),
         TypedField::Annotations(field) => encode_field(field, games),
+        TypedField::Variations(field) => encode_field(field, games),
     }
 }
 
@@ -137,7 +138,7 @@ impl<'a, T: Coded> ChunkReader<'a, T> {
         };
         let found = chunk.games.binary_search_by_key(&game, |(index, _)| *index);
         let values = found.map_or(&[][..], |found| &chunk.values[chunk.games[found].1.clone()]);
-        if T::IS_PER_MOVE && !values.is_empty() && values.len() != moves {
+        if !values.is_empty() && !T::fit(values, moves) {
             return Err(self
                 .stored
                 .damaged(format!("a game's {} do not fit its moves", self.sidecar.name())));

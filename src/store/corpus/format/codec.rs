@@ -1,15 +1,19 @@
-//! This module encodes the times, evaluations or annotations of one game as bytes that compress well.
+//! This module encodes the times, evaluations, annotations or variations of one game as bytes that compress well.
 //!
 //! Numbers are LEB128 varints, and most are differences from an earlier value. The encodings are part of the stored
 //! format. A decoder returns `None` for malformed bytes.
 
 use integer_encoding::VarInt;
-use plyscan_engine::chess::{Annotation, AnnotationKind, Clock, Eval};
+use plyscan_engine::chess::{
+    Annotation, AnnotationKind, Clock, Eval, LineId, MoveWord, Phases, TreeNode, Variations,
+};
 
 /// The encoding of the values of this type. Every [sidecar](plyscan_engine::chess::Sidecar) with such values has it.
 pub trait Coded: Clone + Sized + 'static {
-    /// Whether a game that has any of these values has exactly one for each move.
-    const IS_PER_MOVE: bool = true;
+    /// Returns whether these can be all the values of a game of so many half-moves.
+    fn fit(values: &[Self], half_moves: usize) -> bool {
+        values.len() == half_moves
+    }
 
     fn encode(values: &[Self], out: &mut Vec<u8>);
 
@@ -26,9 +30,13 @@ pub fn put(number: u64, out: &mut Vec<u8>) {
 }
 
 /// Reads a varint, and advances `bytes` past it.
-#[inline]
+#[inline(always)]
 pub fn take(bytes: &mut &[u8]) -> Option<u64> {
-    let (number, len) = u64::decode_var(bytes)?;
+    // Most numbers have one byte.
+    let (number, len) = match *bytes.first()? {
+        small @ ..0x80 => (small.into(), 1),
+        _ => u64::decode_var(bytes)?,
+    };
     *bytes = &bytes[len..];
     Some(number)
 }
@@ -98,7 +106,9 @@ impl Coded for Eval {
 }
 
 impl Coded for Annotation {
-    const IS_PER_MOVE: bool = false;
+    fn fit(_: &[Annotation], _: usize) -> bool {
+        true
+    }
 
     fn encode(annotations: &[Annotation], out: &mut Vec<u8>) {
         let mut last_ply = 0;
@@ -118,6 +128,56 @@ impl Coded for Annotation {
             let len = take(bytes)? as usize;
             let text = str::from_utf8(bytes.split_off(..len)?).ok()?;
             out.push(Annotation { ply: ply.into(), kind, text: text.into() });
+        }
+        Some(())
+    }
+}
+
+/// A game's variations are stored as their number, the number of their moves, all those moves, and then five numbers
+/// for each: how far its parent lies before it, the ply from which it starts, its length, and the two plies of its phases.
+impl Coded for Variations {
+    fn fit(values: &[Variations], half_moves: usize) -> bool {
+        matches!(values, [variations] if variations.fit_main_line(half_moves))
+    }
+
+    fn encode(values: &[Variations], out: &mut Vec<u8>) {
+        for variations in values {
+            put(variations.all().len() as u64, out);
+            put(variations.words().len() as u64, out);
+            out.extend(variations.words().iter().flat_map(|word| word.0.to_le_bytes()));
+            for (before, variation) in (0..).zip(variations.all()) {
+                put((before - variation.parent.0).into(), out);
+                // A phase that never comes is stored as 0.
+                let Phases { middlegame, endgame } = variation.phases;
+                let length = variation.last_ply - variation.branch;
+                for number in [variation.branch, length, middlegame.wrapping_add(1), endgame.wrapping_add(1)]
+                {
+                    put(number.into(), out);
+                }
+            }
+        }
+    }
+
+    fn decode(bytes: &mut &[u8], count: usize, out: &mut Vec<Variations>) -> Option<()> {
+        let take_short = |bytes: &mut &[u8]| u16::try_from(take(bytes)?).ok();
+        for _ in 0..count {
+            let (lines, moves) = (u32::try_from(take(bytes)?).ok()?, usize::try_from(take(bytes)?).ok()?);
+            let (mut words, _) = bytes.split_off(..moves.checked_mul(2)?)?.as_chunks::<2>();
+            let mut variations = Variations::with_capacity(moves.min(lines as usize), moves);
+            for before in 0..lines {
+                let parent = LineId(before.checked_sub(take(bytes)?.try_into().ok()?)?);
+                let (branch, length) = (take_short(bytes)?, take_short(bytes)?);
+                let (middlegame, endgame) =
+                    (take_short(bytes)?.wrapping_sub(1), take_short(bytes)?.wrapping_sub(1));
+                let own =
+                    words.split_off(..length.into())?.iter().map(|&word| MoveWord(u16::from_le_bytes(word)));
+                variations.push(
+                    TreeNode { line: parent, ply: branch.into() },
+                    Phases { middlegame, endgame },
+                    own,
+                )?;
+            }
+            out.push(variations);
         }
         Some(())
     }

@@ -12,20 +12,25 @@ use shakmaty::{ByColor, CastlingMode, Color};
 
 use crate::columns::board::Packed;
 
-/// The starting position of a Chess960 game, or of a game from a set-up position.
+/// The starting position of a Chess960 game, of a game from a set-up position, or of a game with a null move.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Start {
     board: Packed,
     pub game: u32,
-    unused: u32,
+    /// This is 1 if the main line has a null move, and else 0.
+    has_null_move: u32,
 }
 
 impl Start {
-    pub fn new(game: u32, state: &State, castling_mode: CastlingMode) -> Start {
+    pub fn new(game: u32, state: &State, castling_mode: CastlingMode, has_null_move: bool) -> Start {
         let mut board = Packed::new(&Ply::alone(*state));
         board.is_chess960 = castling_mode.is_chess960().into();
-        Start { board, game, unused: 0 }
+        Start { board, game, has_null_move: has_null_move.into() }
+    }
+
+    pub fn has_null_move(&self) -> bool {
+        self.has_null_move != 0
     }
 
     pub fn castling_mode(&self) -> CastlingMode {

@@ -8,4 +8,5 @@ pub mod open;
 pub mod segment;
 pub mod sizes;
 pub mod tag_parts;
+pub mod trees;
 pub mod verify;

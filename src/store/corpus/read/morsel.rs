@@ -163,7 +163,8 @@ impl Morsel {
         Ok(values)
     }
 
-    /// Returns the index and the starting position of each game of Chess960 or from a set-up position.
+    /// Returns the index and the starting position of each game of Chess960, from a set-up position or with a null
+    /// move.
     pub(crate) fn starts(&self) -> Result<impl Iterator<Item = (usize, &Start)>> {
         Ok(records::within(self.segment.part(Part::Starts).all()?, self.range(), |start: &Start| start.game))
     }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use plyscan_engine::chess::{
     Annotation, Checks, Clock, Elapsed, Eval, Game, GameMoves, Header, MoveWord, Phases, Sidecar, Sidecars,
-    State, Tags, TypedField,
+    State, Tags, TypedField, Variations,
 };
 use shakmaty::CastlingMode;
 
@@ -26,7 +26,7 @@ pub struct MorselMoves<'a> {
     plies: &'a [u16],
     middlegames: &'a [u16],
     endgames: &'a [u16],
-    starts: Vec<(usize, (State, CastlingMode))>,
+    starts: Vec<(usize, GameStart)>,
     /// The index in the segment of the morsel's first game.
     first: usize,
     /// A reader for each sidecar that is wanted, and that some game of the morsel may have.
@@ -36,11 +36,19 @@ pub struct MorselMoves<'a> {
     pub(crate) hides_moves: bool,
 }
 
+/// How a game starts, and whether its main line has a null move.
+struct GameStart {
+    state: State,
+    castling_mode: CastlingMode,
+    has_null_move: bool,
+}
+
 /// A reader of one sidecar, by the type of its values.
 enum SidecarReader<'a> {
     Times(ChunkReader<'a, Clock>),
     Evals(ChunkReader<'a, Eval>),
     Annotations(ChunkReader<'a, Annotation>),
+    Variations(ChunkReader<'a, Variations>),
     /// This reads both sidecars that a segment of version 1 can have.
     Version1(NoteReader<'a>),
 }
@@ -48,7 +56,16 @@ enum SidecarReader<'a> {
 impl Morsel {
     /// Returns a reader of the morsel's moves. It may leave out the sidecars that are not in `wanted`.
     pub fn moves(&self, wanted: Sidecars) -> Result<MorselMoves<'_>> {
-        let starts = self.starts()?.map(|(index, start)| (index, (start.state(), start.castling_mode())));
+        let starts = self.starts()?.map(|(index, start)| {
+            (
+                index,
+                GameStart {
+                    state: start.state(),
+                    castling_mode: start.castling_mode(),
+                    has_null_move: start.has_null_move(),
+                },
+            )
+        });
         Ok(MorselMoves {
             segment: self.segment(),
             offsets: self.column(headers::MOVES)?,
@@ -98,6 +115,9 @@ impl Morsel {
                 TypedField::Annotations(field) => {
                     SidecarReader::Annotations(ChunkReader::new(sidecar, field, stored, entries))
                 }
+                TypedField::Variations(field) => {
+                    SidecarReader::Variations(ChunkReader::new(sidecar, field, stored, entries))
+                }
             });
         }
         Ok(readers)
@@ -132,9 +152,9 @@ impl MorselMoves<'_> {
     }
 
     /// Makes the returned games have the right number of moves, but placeholders for the moves themselves, which then
-    /// need not be read.
+    /// need not be read. A placeholder cannot stand for a null move, so a morsel that has one keeps its moves.
     pub fn hiding_moves(self) -> Self {
-        MorselMoves { hides_moves: true, ..self }
+        MorselMoves { hides_moves: self.starts.iter().all(|(_, start)| !start.has_null_move), ..self }
     }
 
     #[inline(always)]
@@ -187,17 +207,19 @@ impl MorselMoves<'_> {
     /// in place.
     #[inline(always)]
     pub(crate) fn with_words<'s>(&'s self, index: usize, words: &'s [MoveWord]) -> GameMoves<'s> {
-        let (start, castling_mode) =
-            listed(&self.starts, index).unwrap_or(&(State::INITIAL, CastlingMode::Standard));
+        const USUAL: GameStart =
+            GameStart { state: State::INITIAL, castling_mode: CastlingMode::Standard, has_null_move: false };
+        let start = listed(&self.starts, index).unwrap_or(&USUAL);
 
         let checks = self.checks.map(|(bits, before)| Checks {
             bits,
             first: (self.offsets[index] as usize).saturating_sub(before),
         });
         GameMoves {
-            castling_mode: *castling_mode,
+            castling_mode: start.castling_mode,
             checks,
-            ..GameMoves::bare(start, words, self.phases(index))
+            may_have_null_move: start.has_null_move,
+            ..GameMoves::bare(&start.state, words, self.phases(index))
         }
     }
 
@@ -213,6 +235,7 @@ impl MorselMoves<'_> {
                 SidecarReader::Times(reader) => reader.lend(game, moves)?,
                 SidecarReader::Evals(reader) => reader.lend(game, moves)?,
                 SidecarReader::Annotations(reader) => reader.lend(game, moves)?,
+                SidecarReader::Variations(reader) => reader.lend(game, moves)?,
                 SidecarReader::Version1(reader) => {
                     (moves.clocks, moves.evals) = reader.get(game, moves.words.len())?
                 }
@@ -230,6 +253,7 @@ impl MorselMoves<'_> {
                 SidecarReader::Times(reader) => reader.copy(game, &mut whole)?,
                 SidecarReader::Evals(reader) => reader.copy(game, &mut whole)?,
                 SidecarReader::Annotations(reader) => reader.copy(game, &mut whole)?,
+                SidecarReader::Variations(reader) => reader.copy(game, &mut whole)?,
                 SidecarReader::Version1(reader) => {
                     let (clocks, evals) = reader.get(game, whole.words.len())?;
                     (whole.clocks, whole.evals) = (clocks.to_vec(), evals.to_vec());
@@ -237,6 +261,20 @@ impl MorselMoves<'_> {
             }
         }
         Ok(whole)
+    }
+
+    /// Returns a game's variations, if they were asked for and it has any.
+    pub fn variations(&self, index: usize) -> Result<&Variations> {
+        static NONE: Variations = Variations::NONE;
+        for reader in &self.sidecars {
+            if let SidecarReader::Variations(reader) = reader {
+                return Ok(reader
+                    .get(self.first + index, self.plies[index].into())?
+                    .first()
+                    .unwrap_or(&NONE));
+            }
+        }
+        Ok(&NONE)
     }
 
     /// Returns the time that each move of a game took. No search reads these times, so [`GameMoves`] does not carry

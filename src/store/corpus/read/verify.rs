@@ -7,7 +7,10 @@
 
 use arrow::array::{ArrayRef, RecordBatch};
 use arrow::compute::concat_batches;
-use plyscan_engine::chess::{FideId, Game, GameId, Keyword, MoveWord, Phases, Sidecars, TimeOfDay};
+use plyscan_engine::chess::{
+    FideId, Game, GameId, Keyword, MoveWord, Phases, Sidecar, Sidecars, TimeOfDay, Variations,
+};
+use plyscan_engine::pgn::{TreeExtent, play_variations};
 use rayon::prelude::*;
 use shakmaty::{ByColor, Position};
 
@@ -16,7 +19,9 @@ use crate::corpus::format::part::Part;
 use crate::corpus::index::batch::{IndexBatch, Indexer, bit_parts};
 use crate::corpus::index::materials::MaterialLists;
 use crate::corpus::index::positions::Audit;
-use crate::corpus::{Corpus, MANIFEST_FILE, Morsel, Segment, SegmentFacts, version_1};
+use crate::corpus::{
+    Corpus, FIRST_VERSION_WITH_TREES, MANIFEST_FILE, Morsel, Segment, SegmentFacts, version_1,
+};
 use crate::{Error, Result};
 
 /// The number of games whose rows in the plies Parquet file are compared at a time.
@@ -95,6 +100,9 @@ fn verify_morsel(morsel: &Morsel, indexer: &dyn Indexer) -> Result<Findings> {
             return Err(segment
                 .part(Part::Headers)
                 .damaged(format!("the phases of game {} disagree with its moves", morsel.id(index))));
+        } else if segment.entry().version >= FIRST_VERSION_WITH_TREES && !has_tree_of_its_text(game) {
+            let what = format!("the variations of game {} disagree with their text", morsel.id(index));
+            return Err(segment.part(Part::Chunks(Sidecar::Variations)).damaged(what));
         }
     }
     let mut index_batch = IndexBatch::default();
@@ -163,11 +171,19 @@ fn verify_tag_parts(morsel: &Morsel, indices: &[usize], games: &[Game]) -> Resul
     Ok(())
 }
 
+fn has_tree_of_its_text(game: &Game) -> bool {
+    let played = play_variations(game.moves(), TreeExtent::Moves);
+    *game.variations.as_deref().unwrap_or(&Variations::NONE) == played.variations
+}
+
 fn is_legal(game: &Game) -> bool {
     let Some(mut position) = game.moves().start.to_chess() else {
         return false;
     };
     game.words.iter().all(|&word| {
+        if word == MoveWord::null(position.turn()) {
+            return position.clone().swap_turn().map(|passed| position = passed).is_ok();
+        }
         let candidates = word.parts().map(|parts| match parts.wing() {
             Some(wing) => position.castling_moves(wing),
             None => position.san_candidates(parts.role, parts.to),

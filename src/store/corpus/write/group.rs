@@ -203,8 +203,10 @@ impl PackedGames {
             }
             self.headers.push((header, game.words.len()));
             self.words.extend_from_slice(&game.words);
-            if game.start.is_some() || game.castling_mode.is_chess960() {
-                self.starts.push(Start::new(index, game.moves().start, game.castling_mode));
+            // A loop without an early exit is vectorised.
+            let has_null_move = game.words.iter().fold(false, |found, word| found | word.is_null());
+            if game.start.is_some() || game.castling_mode.is_chess960() || has_null_move {
+                self.starts.push(Start::new(index, game.moves().start, game.castling_mode, has_null_move));
             }
             self.times.push(TimeOfDay::from_tags(&game.tags));
             self.fide_ids.extend(FideIdRecord::from_tags(index, &game.tags));

@@ -15,6 +15,7 @@ use arrow::array::RecordBatch;
 use foldhash::HashSet;
 use plyscan_engine::chess::{Game, GameId, Renames};
 use plyscan_engine::error::Invalid;
+use plyscan_engine::pgn;
 
 use super::copy::{CopyChanges, copy};
 use super::segment_file::SegmentFile;
@@ -260,7 +261,9 @@ impl Transaction {
         let mut groups = Grouper::default();
         self.write(indexer, || {
             while !groups.has_full_group() {
-                if let Some((id, game)) = games.next().transpose()? {
+                if let Some((id, mut game)) = games.next().transpose()? {
+                    // An earlier release stored no trees, and a merge of duplicates changes the annotations.
+                    pgn::build_tree(&mut game);
                     groups.add_game(id, game);
                 } else if let Some(batch) = rejects.next() {
                     Reject::read(&batch?).into_iter().for_each(|reject| groups.add_reject(reject));

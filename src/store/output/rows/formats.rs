@@ -12,6 +12,7 @@ use arrow::ipc::writer::FileWriter;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::WriterProperties;
+use plyscan_engine::pgn;
 
 use super::csv::Csv;
 use super::games::Games;
@@ -84,6 +85,10 @@ impl ResultSet {
                 let mut writer = FileWriter::try_new(&mut *out, &named)?;
                 each(&mut |batch| Ok(writer.write(&reshaped(batch, &named)?)?))?;
                 writer.finish()?;
+            }
+            Format::Pgn if let Some(tree) = &result.tree => {
+                each(&mut |_| Ok(()))?;
+                out.text(&pgn::game_text(&tree()?, None))?;
             }
             Format::Pgn | Format::Epd | Format::Html => {
                 let mut games = Games::new(result, format, options)?;

@@ -5,6 +5,7 @@ pub mod epd;
 pub mod formats;
 pub mod games;
 pub mod graph_files;
+mod merged;
 pub mod notebook;
 pub mod table;
 pub mod text;

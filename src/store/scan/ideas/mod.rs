@@ -42,14 +42,15 @@ impl IdeaFinder {
     /// matters only if the query has no ply to show.
     pub fn new(terms: &SearchTerms) -> Option<IdeaFinder> {
         let query = terms.query.as_ref()?;
-        let of_ranking = terms.ranking.as_ref().filter(|_| query.to_game_expr().witness().is_none());
+        let of_ranking =
+            terms.ranking.as_ref().filter(|_| query.to_game_expr().within_one_line().witness().is_none());
         let condition =
             of_ranking.and_then(Ranking::measured_plies_with_ideas).unwrap_or_else(|| query.with_ideas());
-        Some(IdeaFinder { condition, matchers: MatcherCache::default() })
+        Some(IdeaFinder { condition: condition.within_one_line(), matchers: MatcherCache::default() })
     }
 
-    /// Returns the excerpt to show for a game whose row is at the ply `listed`, or `None` if the search is about no ply
-    /// of this game.
+    /// Returns the excerpt to show for a row, given the moves of its line and its ply `listed`. Returns `None` if the
+    /// search is about no ply of this line.
     pub fn find(
         &self,
         corpus: &Corpus,

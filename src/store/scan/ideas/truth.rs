@@ -47,7 +47,7 @@ impl<'a> Truth<'a> {
             .entry(condition.clone())
             .or_insert_with(|| PlyMatcher::new(std::slice::from_ref(condition), ScanOptions::default()));
         let mut plies = Bits::zeros(self.moves.positions());
-        matcher.trace_rows(self.corpus, &[Some((self.id, self.moves))], |_, _, trace| {
+        matcher.trace_line(self.corpus, self.id, self.moves, |trace| {
             trace.runs().for_each(|run| plies.fill(run));
         })?;
         let plies = Rc::new(plies);

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::io::{self, Read, Write};
 
 use bytemuck::{Pod, Zeroable};
-use plyscan_engine::chess::GameId;
+use plyscan_engine::chess::{GameId, LineId};
 
 /// The sort record of one row. The derived order is that of the listing, so the order of the fields matters: unknown
 /// numbers come last, and rows that are otherwise equal are ordered by id.
@@ -18,6 +18,7 @@ pub struct Hit {
     /// These bytes sort as the row's sort columns do.
     pub key: Box<[u8]>,
     pub id: GameId,
+    pub line: LineId,
     /// The ply that the row shows. It is `None` if there is no such ply, or if it has not been looked for yet.
     pub ply: Option<u16>,
     /// A hash of the position if rows are distinct, and else of the row. A sample has the rows with the least hashes.
@@ -32,9 +33,10 @@ struct HitHeader {
     id: u64,
     hash: u64,
     key_bytes: u32,
-    ply: u16,
-    has_number: u8,
-    has_ply: u8,
+    line: u32,
+    ply: u32,
+    has_number: u16,
+    has_ply: u16,
 }
 
 impl Hit {
@@ -49,7 +51,8 @@ impl Hit {
             id: self.id.0,
             hash: self.hash,
             key_bytes: self.key.len().try_into().map_err(io::Error::other)?,
-            ply: self.ply.unwrap_or(0),
+            line: self.line.0,
+            ply: self.ply.unwrap_or(0).into(),
             has_number: self.number.0.is_some().into(),
             has_ply: self.ply.is_some().into(),
         };
@@ -66,7 +69,8 @@ impl Hit {
             number: Reverse((header.has_number != 0).then_some(header.number)),
             key: key.into(),
             id: GameId(header.id),
-            ply: (header.has_ply != 0).then_some(header.ply),
+            line: LineId(header.line),
+            ply: (header.has_ply != 0).then_some(header.ply as u16),
             hash: header.hash,
         })
     }

@@ -11,11 +11,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
 use plyscan_engine::error::Invalid;
-use plyscan_engine::language::{Expr, Query};
+use plyscan_engine::language::Query;
 
 use super::ListedColumn;
 use super::row_batches::RowBatches;
 use super::row_selector::{RowOptions, RowSample, RowSelector};
+use super::witness::ShownBy;
 use crate::Result;
 use crate::columns::Batches;
 use crate::corpus::Corpus;
@@ -31,7 +32,7 @@ impl Invalid for NoColumns {}
 ///
 /// The columns are `game_id`, `white`, `black`, `white_elo`, `black_elo`, `result`, `eco`, `year`
 /// and `ply_count`; then `ply`, `san` and `fen` of the first ply that matched, or NULL where no
-/// single ply did, as with `Never` or a header predicate.
+/// single ply did, as with `Never` or a header predicate. A search of variations has `line` before `ply`.
 ///
 /// ```
 /// # use plyscan_store as plyscan;
@@ -43,7 +44,7 @@ impl Invalid for NoColumns {}
 pub struct Matches {
     scan: Scan,
     /// The condition that holds at the plies which show why a game matches, or `None` if no single ply does.
-    witness: Option<Expr>,
+    witness: Option<ShownBy>,
     /// The query that the games match, or `None` if no query chose them.
     query: Option<Query>,
     options: RowOptions,
@@ -62,12 +63,12 @@ impl Matches {
     /// Lists the games of `scan`, which are those that match `query`.
     #[doc(hidden)]
     pub fn new(scan: Scan, query: &Query) -> Matches {
-        Matches { query: Some(query.clone()), ..Matches::showing(scan, query.to_game_expr().witness()) }
+        Matches { query: Some(query.clone()), ..Matches::showing(scan, ShownBy::from_query(query)) }
     }
 
     /// Lists the games of `scan`, each at the first ply at which `witness` holds.
     #[doc(hidden)]
-    pub fn showing(scan: Scan, witness: Option<Expr>) -> Matches {
+    pub fn showing(scan: Scan, witness: Option<ShownBy>) -> Matches {
         Matches {
             scan,
             witness,
@@ -110,10 +111,14 @@ impl Matches {
 
     fn listed(&self) -> Vec<ListedColumn> {
         let sort_value = self.options.order.ranking.as_ref().map(|_| ListedColumn::SortValue);
-        self.columns.clone().unwrap_or_else(|| ListedColumn::usual().into_iter().chain(sort_value).collect())
+        let has_lines = matches!(self.witness, Some(ShownBy::AnyLine(_)))
+            || self.query.as_ref().is_some_and(Query::searches_variations);
+        self.columns
+            .clone()
+            .unwrap_or_else(|| ListedColumn::usual(has_lines).into_iter().chain(sort_value).collect())
     }
 
-    /// Lists these columns instead of the default ones. A name is a column of `games`, a column of `plies` (taken at
+    /// Lists these columns instead of the default ones. A name is a column of `games`, a column of `nodes` (taken at
     /// the ply that matched), `fen` or `sort_value`.
     pub fn with_columns(mut self, names: &[impl AsRef<str>]) -> Result<Matches> {
         if names.is_empty() {

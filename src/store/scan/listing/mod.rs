@@ -1,7 +1,7 @@
 //! This module defines the columns that a search can list, and builds their Arrow arrays for rows of one morsel.
 //!
 //! A row of a search joins a game with at most one of its plies. So it can have the columns of both `games` and
-//! `plies`, and those of `plies` are NULL in a row without a ply.
+//! `nodes`, and those about a position are NULL in a row without a ply.
 
 pub mod batch_sizer;
 pub mod hit;
@@ -16,23 +16,25 @@ pub mod witness;
 
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, Int64Array, RecordBatch, StringBuilder, UInt32Array, new_null_array};
+use arrow::array::{
+    ArrayRef, Int32Builder, Int64Array, RecordBatch, StringBuilder, UInt32Array, new_null_array,
+};
 use arrow::compute::{concat, take};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
-use plyscan_engine::chess::{MoveWord, Sidecars};
+use plyscan_engine::chess::{LineCursor, LineId, MoveWord, Sidecars, State};
 use shakmaty::Color;
 
 use super::PlyRange;
 use super::tables::ply_batches::PlyBatches;
 use crate::Result;
-use crate::columns::{BATCH_BYTES, Column, ColumnError, GameColumn, TableKind, row_bytes};
+use crate::columns::{BATCH_BYTES, Column, ColumnError, GameColumn, LineColumn, TableKind, row_bytes};
 use crate::corpus::Morsel;
 
 /// The most rows in a batch. Sorted rows come from all over the corpus, so even in a batch this large a morsel is
 /// opened for only a few.
 pub const MOST_ROWS: usize = 1 << 15;
 
-const DEFAULT_COLUMNS: [&str; 12] = [
+const DEFAULT_COLUMNS: [&str; 13] = [
     "game_id",
     "white",
     "black",
@@ -42,6 +44,7 @@ const DEFAULT_COLUMNS: [&str; 12] = [
     "eco",
     "year",
     "ply_count",
+    "line",
     "ply",
     "san",
     "fen",
@@ -49,7 +52,7 @@ const DEFAULT_COLUMNS: [&str; 12] = [
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ListedColumn {
-    /// A column of `games`, or a column of `plies` at the ply that matched.
+    /// A column of `games`, or a column of `nodes` at the ply that matched.
     Column(Column),
     Fen,
     SortValue,
@@ -60,14 +63,24 @@ pub enum ListedColumn {
 pub struct FoundRow {
     /// The game's index in its morsel.
     pub index: usize,
+    /// The line that matched. It is the main line if none has been looked for yet.
+    pub line: LineId,
     /// The ply that the row shows. It is `None` if there is no such ply, or if it has not been looked for yet.
     pub ply: Option<usize>,
     pub sort_value: Option<i64>,
 }
 
+impl FoundRow {
+    pub fn of_game(index: usize) -> FoundRow {
+        FoundRow { index, line: LineId::MAIN, ply: None, sort_value: None }
+    }
+}
+
 impl ListedColumn {
-    pub fn usual() -> Vec<ListedColumn> {
-        DEFAULT_COLUMNS.into_iter().filter_map(|name| ListedColumn::named(name).ok()).collect()
+    /// Returns the default columns. Only a search of variations has the column `line`.
+    pub fn usual(has_lines: bool) -> Vec<ListedColumn> {
+        let names = DEFAULT_COLUMNS.into_iter().filter(|&name| has_lines || name != "line");
+        names.filter_map(|name| ListedColumn::named(name).ok()).collect()
     }
 
     pub fn named(name: &str) -> Result<ListedColumn, ColumnError> {
@@ -75,7 +88,7 @@ impl ListedColumn {
             .into_iter()
             .find(|own| own.name().eq_ignore_ascii_case(name.trim()));
         let of_tables = || {
-            TableKind::Games.column(name).or_else(|_| TableKind::Plies.column(name)).map(ListedColumn::Column)
+            TableKind::Games.column(name).or_else(|_| TableKind::Nodes.column(name)).map(ListedColumn::Column)
         };
         own.map_or_else(of_tables, Ok)
     }
@@ -154,7 +167,7 @@ impl ListedColumn {
         }
     }
 
-    /// Builds a batch of these columns. `rows` must be in ascending order, by game and then by ply.
+    /// Builds a batch of these columns. `rows` must be in ascending order, by game, line and ply.
     pub fn batch(columns: &[ListedColumn], morsel: &Morsel, rows: &[FoundRow]) -> Result<RecordBatch> {
         if rows.is_empty() {
             return Ok(RecordBatch::new_empty(ListedColumn::schema(columns)));
@@ -168,6 +181,7 @@ impl ListedColumn {
             ListedColumn::Column(column) if let Some(column) = column.game_column() => {
                 games_column(column, morsel, rows)
             }
+            ListedColumn::Column(Column::Line(column)) => line_column(column, morsel, rows),
             ListedColumn::Column(column) => plies_column(column, morsel, rows),
             ListedColumn::SortValue => {
                 Ok(Arc::new(rows.iter().map(|row| row.sort_value).collect::<Int64Array>()))
@@ -215,7 +229,9 @@ fn games_column(column: GameColumn, morsel: &Morsel, rows: &[FoundRow]) -> Resul
 
 /// Builds a column of `plies`, with NULL for the rows that have no ply.
 fn plies_column(column: Column, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
-    let range = |row: &FoundRow| row.ply.map(|ply| PlyRange { index: row.index, plies: ply..ply + 1 });
+    let range = |row: &FoundRow| {
+        row.ply.map(|ply| PlyRange { index: row.index, line: row.line, plies: ply..ply + 1 })
+    };
     if rows.iter().all(|row| row.ply.is_none()) {
         return Ok(new_null_array(column.field().data_type(), rows.len()));
     }
@@ -228,14 +244,43 @@ fn plies_column(column: Column, morsel: &Morsel, rows: &[FoundRow]) -> Result<Ar
     Ok(take(&values, &offsets, None)?)
 }
 
+fn line_column(column: LineColumn, morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
+    let (trees, mut values) = (morsel.trees(Sidecars::NONE)?, Int32Builder::with_capacity(rows.len()));
+    for row in rows {
+        values.append_option(column.value(row.line, trees.moves.variations(row.index)?));
+    }
+    Ok(Arc::new(values.finish()))
+}
+
 fn fens(morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
-    let (morsel_moves, mut fens) = (morsel.moves(Sidecars::NONE)?, StringBuilder::new());
+    let mut fens = StringBuilder::new();
+    for_each_state(morsel, rows, |row, state| fens.append_option(row.ply.map(|_| state.fen())))?;
+    Ok(Arc::new(fens.finish()))
+}
+
+/// Calls `visit` with each row and its position. A row without a ply has the default ply of its line.
+fn for_each_state(
+    morsel: &Morsel,
+    rows: &[FoundRow],
+    mut visit: impl FnMut(&FoundRow, &State),
+) -> Result<()> {
+    let trees = morsel.trees(Sidecars::NONE)?;
     for of_game in rows.chunk_by(|a, b| a.index == b.index) {
-        let mut states =
-            morsel_moves.get(of_game[0].index)?.states_at(of_game.iter().filter_map(|row| row.ply));
-        for row in of_game {
-            fens.append_option(row.ply.and_then(|_| states.next()).map(|state| state.fen()));
+        let (on_main_line, in_variations) =
+            of_game.split_at(of_game.partition_point(|row| row.line == LineId::MAIN));
+        let moves = trees.moves.get(of_game[0].index)?;
+        let states = moves.states_at(on_main_line.iter().map(|row| row.ply.unwrap_or(moves.default_ply())));
+        on_main_line.iter().zip(states).for_each(|(row, state)| visit(row, &state));
+        if in_variations.is_empty() {
+            continue;
+        }
+        let tree = trees.get(of_game[0].index)?;
+        let mut cursor = LineCursor::new(&tree);
+        for row in in_variations {
+            cursor.go_to(row.line);
+            let ply = row.ply.unwrap_or(cursor.moves().default_ply());
+            visit(row, cursor.state_at(ply));
         }
     }
-    Ok(Arc::new(fens.finish()))
+    Ok(())
 }

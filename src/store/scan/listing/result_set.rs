@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
+use plyscan_engine::chess::Game;
 
 use super::matches::Matches;
 use crate::Result;
@@ -22,12 +23,14 @@ pub struct ResultSet {
     pub corpus: Option<Corpus>,
     /// The search that found the rows. If there is one, the columns mean what they do in `games` and `plies`.
     pub search: Option<Arc<SearchTerms>>,
+    /// If the rows are the lines of a tree, this builds the tree, as which they are written in PGN.
+    pub tree: Option<Arc<dyn Fn() -> Result<Game> + Send + Sync>>,
 }
 
 impl ResultSet {
     /// Creates a result set whose batches come from `start`, which is called once for each reader.
     pub fn new(schema: SchemaRef, start: impl Fn() -> Result<Batches> + Send + Sync + 'static) -> ResultSet {
-        ResultSet { schema, start: Arc::new(start), corpus: None, search: None }
+        ResultSet { schema, start: Arc::new(start), corpus: None, search: None, tree: None }
     }
 
     /// Creates a result set of rows of `corpus`. Its first reader gets `first`, and `again` is called for each later one.
@@ -42,7 +45,13 @@ impl ResultSet {
             let unread = first.lock().unwrap_or_else(PoisonError::into_inner).take();
             unread.map_or_else(&again, Ok)
         };
-        ResultSet { corpus: Some(corpus.clone()), ..ResultSet::new(schema, start) }
+        ResultSet::new(schema, start).of_corpus(corpus.clone())
+    }
+
+    /// Says that the column `game_id` refers to the games of `corpus`.
+    #[must_use]
+    pub fn of_corpus(self, corpus: Corpus) -> ResultSet {
+        ResultSet { corpus: Some(corpus), ..self }
     }
 
     pub fn from_batches(schema: SchemaRef, batches: Vec<RecordBatch>) -> ResultSet {

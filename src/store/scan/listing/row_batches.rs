@@ -165,13 +165,14 @@ impl RowBatches {
     /// bytes, or `None` if that is more than `most_bytes`.
     fn scattered(&self, hits: &[Hit], most_bytes: usize) -> Result<Option<(RecordBatch, usize)>> {
         let mut by_id: Vec<usize> = (0..hits.len()).collect();
-        by_id.sort_unstable_by_key(|&row| (hits[row].id, hits[row].ply));
+        by_id.sort_unstable_by_key(|&row| (hits[row].id, hits[row].line, hits[row].ply));
         let (mut morsels, mut rest) = (Vec::new(), &by_id[..]);
         while let Some(&row) = rest.first() {
             let morsel = self.scan.corpus().locate(hits[row].id)?.ok_or(NoSuchGame::Removed(hits[row].id))?;
             let found = |hit: &Hit| {
                 Some(FoundRow {
                     index: morsel.index_of(hit.id)?,
+                    line: hit.line,
                     ply: hit.ply.map(usize::from),
                     sort_value: self.selector.sort_value(hit),
                 })

@@ -13,13 +13,13 @@ use twox_hash::XxHash3_64;
 
 use super::hit::Hit;
 use super::shortlist::{Hits, Quota, Shortlist};
-use super::witness::Witness;
-use super::{FoundRow, ListedColumn};
+use super::witness::{ShownBy, Witness};
+use super::{FoundRow, ListedColumn, for_each_state};
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::corpus::Morsel;
 use crate::scan::run::header_tester::header_sum;
-use crate::scan::{Order, PlyMatcher, Scan, ScanOptions, Selection};
+use crate::scan::{Order, PlyMatcher, PlyRange, Scan, ScanOptions, Selection};
 
 /// Where each ply can give a row, the games of a morsel are taken in groups of about this many plies.
 const GROUP_PLIES: usize = 1 << 18;
@@ -50,10 +50,10 @@ pub struct RowSelector {
 
 impl RowSelector {
     /// Creates a selector. `shown` holds at the plies that show why a game matches.
-    pub fn new(options: RowOptions, shown: Option<Expr>) -> RowSelector {
+    pub fn new(options: RowOptions, shown: Option<ShownBy>) -> RowSelector {
         let number = options.order.ranking.as_ref().map(|ranking| ranking.to_game_number());
-        let shown = shown.or(options.every_ply.then_some(Expr::Constant(true)));
-        let witness = shown.map(Witness::first_of).or_else(|| Witness::from_number(number.as_ref()?));
+        let shown = shown.or(options.every_ply.then_some(ShownBy::MainLine(Expr::Constant(true))));
+        let witness = shown.map(Witness::new).or_else(|| Witness::from_number(number.as_ref()?));
         let number = number.map(|number| {
             let matcher = number
                 .header_sum()
@@ -71,12 +71,12 @@ impl RowSelector {
         *every_ply || *distinct || order.columns.iter().any(|by| by.column.is_of_ply())
     }
 
-    /// Fills in the ply of each row. The rows must be of different games, in ascending order.
+    /// Fills in the line and the ply of each row. The rows must be of different games, in ascending order.
     pub fn add_plies(&self, morsel: &Morsel, rows: &mut [FoundRow]) -> Result<()> {
         if let Some(witness) = self.witness.as_ref().filter(|_| !rows.is_empty()) {
             let plies =
-                witness.plies(morsel, &Bits::with_ones(morsel.len(), rows.iter().map(|row| row.index)))?;
-            rows.iter_mut().zip(plies).for_each(|(row, ply)| row.ply = ply);
+                witness.picked(morsel, &Bits::with_ones(morsel.len(), rows.iter().map(|row| row.index)))?;
+            rows.iter_mut().zip(plies).for_each(|(row, picked)| (row.line, row.ply) = picked);
         }
         Ok(())
     }
@@ -86,7 +86,8 @@ impl RowSelector {
         if !self.options.every_ply || !games.any() {
             return Ok(vec![games]);
         }
-        let morsel_moves = morsel.moves(Sidecars::NONE)?;
+        let (trees, has_lines) =
+            (morsel.trees(Sidecars::NONE)?, matches!(self.witness, Some(Witness::AnyLine { .. })));
         let (mut groups, mut group, mut plies) = (Vec::new(), Bits::zeros(morsel.len()), 0);
         for index in games.iter() {
             if plies >= GROUP_PLIES {
@@ -94,7 +95,7 @@ impl RowSelector {
                 plies = 0;
             }
             group.set(index, true);
-            plies += morsel_moves.positions(index);
+            plies += if has_lines { trees.get(index)?.nodes() } else { trees.moves.positions(index) };
         }
         groups.push(group);
         Ok(groups)
@@ -106,12 +107,12 @@ impl RowSelector {
         match &self.witness {
             _ if !games.any() => return Ok(rows),
             Some(witness) if self.options.every_ply => {
-                witness.for_each_ply(morsel, games, |index, ply| {
-                    rows.push(FoundRow { index, ply: Some(ply), sort_value: None })
-                })?;
+                for PlyRange { index, line, plies } in witness.ranges_of_each_game(morsel, games)? {
+                    rows.extend(plies.map(|ply| FoundRow { index, line, ply: Some(ply), sort_value: None }));
+                }
             }
             _ => {
-                rows.extend(games.iter().map(|index| FoundRow { index, ply: None, sort_value: None }));
+                rows.extend(games.iter().map(FoundRow::of_game));
                 if self.needs_plies() {
                     self.add_plies(morsel, &mut rows)?;
                 }
@@ -137,28 +138,24 @@ impl RowSelector {
         let seed = self.options.sample.map_or(0, |sample| sample.seed);
         let hash = |numbers: &[u64]| XxHash3_64::oneshot_with_seed(seed, bytemuck::cast_slice(numbers));
         if !self.options.distinct {
-            let ply = |row: &FoundRow| if self.options.every_ply { row.ply.unwrap_or(0) as u64 } else { 0 };
-            return Ok(rows.iter().map(|row| hash(&[morsel.id(row.index).0, ply(row)])).collect());
+            let node = |row: &FoundRow| u64::from(row.line.0) << 32 | row.ply.unwrap_or(0) as u64;
+            let place =
+                |row: &FoundRow| [morsel.id(row.index).0, if self.options.every_ply { node(row) } else { 0 }];
+            return Ok(rows.iter().map(|row| hash(&place(row))).collect());
         }
-        if rows.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (morsel_moves, mut hashes) = (morsel.moves(Sidecars::NONE)?, Vec::with_capacity(rows.len()));
-        for of_game in rows.chunk_by(|a, b| a.index == b.index) {
-            let moves = morsel_moves.get(of_game[0].index)?;
-            for state in moves.states_at(of_game.iter().map(|row| row.ply.unwrap_or(moves.default_ply()))) {
-                let ([a, b, c, d], en_passant) =
-                    (state.planes.0, state.en_passant().map_or(0, |square| square as u64));
-                hashes.push(hash(&[
-                    a,
-                    b,
-                    c,
-                    d,
-                    state.castling.0,
-                    2 * en_passant + u64::from(state.turn.is_white()),
-                ]));
-            }
-        }
+        let mut hashes = Vec::with_capacity(rows.len());
+        for_each_state(morsel, rows, |_, state| {
+            let ([a, b, c, d], en_passant) =
+                (state.planes.0, state.en_passant().map_or(0, |square| square as u64));
+            hashes.push(hash(&[
+                a,
+                b,
+                c,
+                d,
+                state.castling.0,
+                2 * en_passant + u64::from(state.turn.is_white()),
+            ]));
+        })?;
         Ok(hashes)
     }
 
@@ -190,6 +187,7 @@ impl RowSelector {
             number: Reverse(row.sort_value),
             key,
             id: morsel.id(row.index),
+            line: row.line,
             ply: row.ply.map(|ply| ply as u16),
             hash,
         };

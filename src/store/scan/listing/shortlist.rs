@@ -156,6 +156,7 @@ mod tests {
             number: Reverse(random.random_bool(0.8).then(|| random.random_range(-3..3))),
             key: vec![random.random(); random.random_range(0..40)].into(),
             id: GameId(id),
+            line: plyscan_engine::chess::LineId(random.random()),
             ply: random.random_bool(0.5).then(|| random.random()),
             hash: random.random_range(0..700),
         };

@@ -6,7 +6,7 @@
 //! of the index may be set for a game that lacks it, so it may only be *required* in `possible`.
 //! `not` exchanges the two bounds, and thus also turns that into its absence in `certain`.
 
-use plyscan_engine::chess::{HeaderField, HomePawns, PIECES, Phase, PieceSet, Planes};
+use plyscan_engine::chess::{HeaderField, HomePawns, PIECES, Phase, PieceSet, Planes, Sidecar};
 use plyscan_engine::language::{
     BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, ImpliedMove, Legal, Level, Set, Tally,
     TimeOp,
@@ -90,6 +90,10 @@ impl Bounds<'_> {
                 | TimeOp::ThemeStart(..),
                 _,
             ) => all(expr.children()),
+            // The indexes know only main lines.
+            Expr::AnyLine(inner) => {
+                PruningPredicate::any([PruningPredicate::Has(Sidecar::Variations), self.possible(inner)])
+            }
             Expr::Board(test) if self.use_index => board_test(test),
             Expr::Fact(fact) if self.use_index => reached(fact),
             Expr::Board(_) | Expr::Fact(_) | Expr::Compare(..) => PruningPredicate::ALWAYS,
@@ -100,7 +104,7 @@ impl Bounds<'_> {
     pub fn certain(self, expr: &Expr) -> PruningPredicate {
         match expr {
             Expr::Constant(_) | Expr::Header(_) => self.possible(expr),
-            Expr::Count(..) | Expr::Compare(..) | Expr::SomePiece(_)
+            Expr::Count(..) | Expr::Compare(..) | Expr::SomePiece(_) | Expr::AnyLine(_)
                 if expr.level() == Level::Game
                     && let Some(bits) = self.stored.answering(expr) =>
             {
@@ -110,6 +114,7 @@ impl Bounds<'_> {
             Expr::And(parts) => PruningPredicate::all(parts.iter().map(|part| self.certain(part))),
             Expr::Or(parts) => PruningPredicate::any(parts.iter().map(|part| self.certain(part))),
             Expr::Ever(inner) => self.certain_at_some_ply(inner),
+            Expr::AnyLine(inner) => self.certain(inner),
             // Where the operand cannot hold, the count is 0.
             Expr::Count(inner, comparison) if comparison.holds(0) => self.possible(inner).negated(),
             // One of these kinds of piece never ran out.
@@ -156,6 +161,7 @@ fn feature(feature: Feature) -> PruningPredicate {
 fn reached(fact: &Fact) -> PruningPredicate {
     match fact {
         _ if let Some(sidecar) = fact.sidecar() => PruningPredicate::Has(sidecar),
+        Fact::InVariation => PruningPredicate::NEVER,
         Fact::Phase(Phase::Middlegame) => {
             PruningPredicate::Header(HeaderTest::known(HeaderField::MiddlegamePly))
         }

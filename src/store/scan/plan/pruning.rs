@@ -141,6 +141,7 @@ impl PruningPredicate {
                     games.retain_words(|word, _| words[word]);
                 }
             }
+            PruningPredicate::Has(Sidecar::Variations) => *games &= &morsel.may_have_variations()?,
             PruningPredicate::Has(sidecar) => {
                 let mut having = Bits::zeros(games.len());
                 morsel.may_have(*sidecar)?.into_iter().for_each(|run| having.fill(run));

@@ -116,16 +116,6 @@ impl HeaderTester {
         Ok(())
     }
 
-    /// Returns, for each test, the subset of `games` that passes it.
-    pub fn answers(&self, tests: &[HeaderTest], morsel: &Morsel, games: &Bits) -> Result<Vec<Bits>> {
-        let answer = |test| {
-            let mut passing = games.clone();
-            self.retain(test, morsel, &mut passing)?;
-            Ok(passing)
-        };
-        tests.iter().map(answer).collect()
-    }
-
     /// Returns the games that reach a board, or `None` if the position index does not list that board.
     pub fn reaching(&self, position: PositionKey, morsel: &Morsel) -> Result<Option<Bits>> {
         let visits = self.visits.get(morsel, position, || {

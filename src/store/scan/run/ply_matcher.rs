@@ -9,20 +9,22 @@ use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{GameId, GameMoves, Sidecars};
 use plyscan_engine::cpu::VectorLevel;
 use plyscan_engine::error::Invalid;
-use plyscan_engine::kernel::{Evaluator, Program, Replay, Span};
+use plyscan_engine::kernel::{Evaluator, GameTest, Program, Replay, Span};
 use plyscan_engine::language::{Expr, Number};
 
-use super::header_tester::HeaderTester;
+use super::game_tester::GameTester;
+use super::ply_range::PlyRange;
 use crate::Result;
 use crate::background::check_cancelled;
-use crate::corpus::{Corpus, Morsel};
+use crate::corpus::{Corpus, Morsel, NoSuchGame};
 use crate::scan::ScanOptions;
+use crate::scan::plan::game_tester;
 use crate::scan::plan::options::moves_for;
 use crate::scan::plan::window::Window;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "the score of game {0} is from another corpus; a query that asks about headers, clocks, evaluations or annotations \
+    "the score of game {0} is from another corpus; a query that asks about headers, notes or variations \
      needs the corpus that the score came from"
 )]
 struct ForeignScore(GameId);
@@ -33,7 +35,7 @@ impl Invalid for ForeignScore {}
 pub struct PlyMatcher {
     program: Program,
     window: Window,
-    tester: HeaderTester,
+    tester: GameTester,
     level: VectorLevel,
 }
 
@@ -79,17 +81,34 @@ impl PlyMatcher {
     pub fn new(exprs: &[Expr], options: ScanOptions) -> PlyMatcher {
         let window =
             if options.skip { Window::hull(exprs.iter().map(Window::from_ply_expr)) } else { Window::WHOLE };
-        PlyMatcher::with_program(options.program(exprs), window, options.level)
+        PlyMatcher::with_program(options.program(exprs), window, options)
     }
 
     /// Creates a matcher for a number. It gives one trace for each game, from which [`Trace::number_at`] reads the
     /// values.
     pub fn from_number(number: &Number, options: ScanOptions) -> PlyMatcher {
-        PlyMatcher::with_program(Program::for_number(number, options.skip), Window::WHOLE, options.level)
+        PlyMatcher::with_program(Program::for_number(number, options.skip), Window::WHOLE, options)
     }
 
-    fn with_program(program: Program, window: Window, level: VectorLevel) -> PlyMatcher {
-        PlyMatcher { program, window, tester: HeaderTester::new(level), level }
+    fn with_program(program: Program, window: Window, options: ScanOptions) -> PlyMatcher {
+        let of_lines = program.game_tests().iter().filter_map(|test| match test {
+            GameTest::AnyLine(condition) => Some(condition),
+            GameTest::Header(_) => None,
+        });
+        PlyMatcher { tester: game_tester(of_lines, options, &[]), program, window, level: options.level }
+    }
+
+    pub(super) fn tester(&self) -> &GameTester {
+        &self.tester
+    }
+
+    /// Returns the plies of `games` at which the only expression holds, ordered by game and then by ply.
+    pub fn ranges(&self, morsel: &Morsel, games: &Bits) -> Result<Vec<PlyRange>> {
+        let mut ranges = Vec::new();
+        self.trace_morsel(morsel, games, |index, _, trace| {
+            ranges.extend(trace.runs().map(|plies| PlyRange::on_main_line(index, plies)));
+        })?;
+        Ok(ranges)
     }
 
     /// Calls `visit` for each of `games` and each expression, with the game's index, the expression's index and the
@@ -101,14 +120,14 @@ impl PlyMatcher {
         visit: impl FnMut(usize, usize, Trace<'_>),
     ) -> Result<()> {
         let morsel_moves = moves_for(&self.program, morsel)?;
-        let answers = self.tester.answers(self.program.header_tests(), morsel, games)?;
+        let answers = self.tester.answers(self.program.game_tests(), morsel, games)?;
         self.trace(games.iter().map(|index| Ok((index, morsel_moves.get(index)?))), &answers, visit)
     }
 
     /// Traces games that are given in any order, and calls `visit` with the row's index, the expression's index and the
     /// trace. Rows that are `None` are skipped.
     ///
-    /// If the expressions read headers, clocks, evaluations or annotations, those come from `corpus`. It must then have
+    /// If the expressions read headers, clocks, evaluations, annotations or variations, those come from `corpus`. It must then have
     /// exactly these moves under these ids, or an error is returned.
     pub fn trace_rows(
         &self,
@@ -117,7 +136,7 @@ impl PlyMatcher {
         mut visit: impl FnMut(usize, usize, Trace<'_>),
     ) -> Result<()> {
         let present = rows.iter().enumerate().filter_map(|(row, game)| Some((row, (*game)?)));
-        if self.program.header_tests().is_empty() && self.program.sidecars() == Sidecars::NONE {
+        if self.program.game_tests().is_empty() && self.program.sidecars() == Sidecars::NONE {
             return self.trace(present.map(|(row, (_, moves))| Ok((row, moves))), &[], visit);
         }
         let mut by_id: Vec<(GameId, usize)> = present.map(|(row, (id, _))| (id, row)).collect();
@@ -151,6 +170,21 @@ impl PlyMatcher {
             rest = later;
         }
         Ok(())
+    }
+
+    /// Traces the moves of one line of a game of `corpus`, which come with their clocks, evaluations and annotations.
+    pub fn trace_line(
+        &self,
+        corpus: &Corpus,
+        id: GameId,
+        moves: GameMoves<'_>,
+        mut visit: impl FnMut(Trace<'_>),
+    ) -> Result<()> {
+        let morsel = corpus.locate(id)?.ok_or(NoSuchGame::Removed(id))?;
+        let index = morsel.index_of(id).ok_or(NoSuchGame::Removed(id))?;
+        let game = Bits::with_ones(morsel.len(), std::iter::once(index));
+        let answers = self.tester.answers(self.program.game_tests(), &morsel, &game)?;
+        self.trace(std::iter::once(Ok((index, moves))), &answers, |_, _, trace| visit(trace))
     }
 
     /// Traces one game, which need not be in any corpus. The expressions must not ask about headers.

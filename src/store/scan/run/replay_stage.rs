@@ -13,7 +13,7 @@ use plyscan_engine::kernel::cost::{self, Cycles};
 use plyscan_engine::kernel::{Bookmark, Evaluator, Program, Replay};
 use plyscan_engine::language::{Comparison, Expr, Op};
 
-use super::header_tester::HeaderTester;
+use super::game_tester::GameTester;
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::corpus::{Morsel, MorselMoves};
@@ -72,11 +72,11 @@ impl ReplayStage {
     }
 
     /// Clears the games that fail, and returns the number of positions that were looked at.
-    pub fn retain(&self, tester: &HeaderTester, morsel: &Morsel, games: &mut Bits) -> Result<u64> {
+    pub fn retain(&self, tester: &GameTester, morsel: &Morsel, games: &mut Bits) -> Result<u64> {
         let morsel_moves = moves_for(&self.program, morsel)?;
         let mut run = ReplayRun {
             stage: self,
-            answers: tester.answers(self.program.header_tests(), morsel, games)?,
+            answers: tester.answers(self.program.game_tests(), morsel, games)?,
             evaluator: Evaluator::new(&self.program, self.level),
             batch: Replay::new(self.level),
             progress: Vec::new(),
@@ -185,7 +185,7 @@ impl Stride {
 /// The working state of the stage while it decides the games of one morsel.
 struct ReplayRun<'a> {
     stage: &'a ReplayStage,
-    /// For each header test of the program, this holds the games that pass it.
+    /// For each of the program's tests of a game, this holds the games that pass it.
     answers: Vec<Bits>,
     evaluator: Evaluator<'a>,
     batch: Replay<'a>,

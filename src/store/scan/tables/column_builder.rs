@@ -5,14 +5,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, Float64Builder};
-use plyscan_engine::chess::{Elapsed, GameMoves, MoveText, Planes, SanTable, Tags, is_checked};
+use arrow::array::{ArrayRef, Float64Builder, Int32Builder};
+use plyscan_engine::chess::{
+    Elapsed, GameMoves, MoveText, Planes, SanTable, Sidecars, Tags, Variations, is_checked,
+};
 use plyscan_engine::pgn;
 use shakmaty::Color;
 use shakmaty::attacks::king_attacks;
 
 use crate::Result;
-use crate::columns::{Column, MoveColumnBuilder, MoveTexts, PlyColumn, PlyRows, Texts, board};
+use crate::columns::{Column, LineColumn, MoveColumnBuilder, MoveTexts, PlyColumn, PlyRows, Texts, board};
 use crate::corpus::{Morsel, MorselMoves};
 use crate::scan::PlyRange;
 
@@ -43,6 +45,7 @@ pub enum ColumnBuilder {
     TimeSpent(Float64Builder),
     Board(board::Builder),
     Move(MoveColumnBuilder),
+    Line(LineColumn, Int32Builder),
 }
 
 /// To reach a board that is more plies ahead than this, it is faster to replay only the pieces from the game's start.
@@ -55,6 +58,7 @@ impl ColumnBuilder {
             Column::Game(_) | Column::Ply(PlyColumn::GameId) | Column::Mover(_) => None,
             Column::Move(column) => Some(ColumnBuilder::Move(MoveColumnBuilder::new(column))),
             Column::Ply(column) => Some(ColumnBuilder::Stored(column, Vec::with_capacity(rows))),
+            Column::Line(column) => Some(ColumnBuilder::Line(column, Int32Builder::with_capacity(rows))),
             Column::San => Some(ColumnBuilder::San(MoveTexts::with_capacity(rows))),
             Column::Uci => Some(ColumnBuilder::Uci(MoveTexts::with_capacity(rows))),
             Column::TimeSpent => Some(ColumnBuilder::TimeSpent(Float64Builder::with_capacity(rows))),
@@ -62,22 +66,30 @@ impl ColumnBuilder {
         }
     }
 
-    /// Appends the plies of `ranges`, which are of one game and in ascending order. `rows` must cover the plies from
-    /// the start of the first range to the end of the last.
+    /// Appends the plies of `ranges`, which are of one line and in ascending order. `rows` must cover the plies from
+    /// the start of the first range to the end of the last. `variations` are those of the line's game.
     #[inline(always)]
-    pub fn append(&mut self, rows: &mut PlyRows<'_>, ranges: &[PlyRange], clock_rules: ClockRules<'_>) {
+    pub fn append(
+        &mut self,
+        rows: &mut PlyRows<'_>,
+        ranges: &[PlyRange],
+        clock_rules: ClockRules<'_>,
+        variations: &Variations,
+    ) {
         let (moves, first) = (rows.moves, rows.plies.start);
         match self {
             ColumnBuilder::Stored(column, keys) => append_keys(*column, rows, ranges, keys),
             ColumnBuilder::Move(builder) => {
                 builder.append(&moves, ranges.iter().map(|range| range.plies.clone()))
             }
+            ColumnBuilder::Line(column, values) => {
+                let value = column.value(ranges[0].line, variations);
+                values.extend(plies_of(ranges).map(|_| value));
+            }
             ColumnBuilder::San(texts) => append_san(rows, ranges, texts),
             ColumnBuilder::Uci(texts) => {
                 for ply in plies_of(ranges) {
-                    texts.push(
-                        moves.move_to(ply).parts().map(|parts| MoveText::uci(parts, moves.castling_mode)),
-                    );
+                    texts.push(MoveText::uci_of_word(moves.move_to(ply), moves.castling_mode));
                 }
             }
             ColumnBuilder::TimeSpent(seconds) => {
@@ -107,6 +119,7 @@ impl ColumnBuilder {
             ColumnBuilder::San(texts) | ColumnBuilder::Uci(texts) => texts.finish(),
             ColumnBuilder::TimeSpent(mut seconds) => Ok(Arc::new(seconds.finish())),
             ColumnBuilder::Move(builder) => builder.finish(),
+            ColumnBuilder::Line(_, mut values) => Ok(Arc::new(values.finish())),
             ColumnBuilder::Board(boards) => Ok(boards.finish(None)),
         }
     }
@@ -114,8 +127,12 @@ impl ColumnBuilder {
 
 /// Returns a reader of the morsel's moves, with all that these columns need beside them.
 pub fn moves_for<'a>(morsel: &'a Morsel, columns: &[Column]) -> Result<MorselMoves<'a>> {
-    let moves = morsel.moves(columns.iter().flat_map(|column| column.sidecars()).copied().collect())?;
+    let moves = morsel.moves(sidecars_for(columns))?;
     if columns.contains(&Column::San) { moves.with_checks() } else { Ok(moves) }
+}
+
+pub fn sidecars_for(columns: &[Column]) -> Sidecars {
+    columns.iter().flat_map(|column| column.sidecars()).copied().collect()
 }
 
 /// Returns the plies from the start of a game's first range to the end of its last.

@@ -1,4 +1,4 @@
-//! This module reads the rows of the tables `games`, `plies` and `annotations` that pass a filter.
+//! This module reads the rows of the tables `games`, `plies`, `nodes` and `annotations` that pass a filter.
 //!
 //! A [`TableScan`] turns the selections of morsels into Arrow batches of bounded size. The caller runs the scan, and
 //! so decides how the morsels are spread over threads.
@@ -53,7 +53,11 @@ pub struct TableScan {
 impl TableScan {
     /// Plans the scan. For the table `games`, `filter` must have one value for a game.
     pub fn new(corpus: &Corpus, kind: TableKind, columns: Vec<Column>, filter: Expr) -> TableScan {
-        let (scan, plies) = PlyFilter::split(corpus, filter);
+        let (scan, plies) = if kind == TableKind::Nodes {
+            PlyFilter::split_for_nodes(corpus, filter)
+        } else {
+            PlyFilter::split(corpus, filter)
+        };
         TableScan {
             scan,
             plies: Arc::new(plies),
@@ -104,7 +108,7 @@ impl TableScan {
         for selection in selections.into_iter().filter(|selection| selection.games.any()) {
             batches.push(match self.kind {
                 TableKind::Games => self.first_games(selection, limit.unwrap_or(usize::MAX))?,
-                TableKind::Plies => self.plies_of(selection)?,
+                TableKind::Plies | TableKind::Nodes => self.plies_of(selection)?,
             });
         }
         Ok(Box::new(batches.into_iter().flatten()))

@@ -6,7 +6,7 @@ import { useMemo } from "preact/hooks";
 import { href, type ViewProps } from "../address";
 import type { GameData } from "../answers";
 import { clockText, counted, resultText } from "../format";
-import { alternative, lineFrom, type MoveNode, pathTo, readTree, type Tree } from "../gameTree";
+import { alternative, lineFrom, lineWith, type MoveNode, pathTo, readTree, type Tree } from "../gameTree";
 import { after, explorerFields, moveText } from "../line";
 import { Collapsible } from "../parts/Cards";
 import { save } from "../parts/Downloads";
@@ -19,8 +19,9 @@ import { Curves, evaluationText } from "./Curves";
 import { Notation } from "./Notation";
 
 export function GameView(props: ViewProps) {
-  const { id, query } = props.fields;
+  const { id, line, query } = props.fields;
   const request = useRequest<GameData>(id === undefined ? undefined : `game/${encodeURIComponent(id)}`, {
+    line,
     query,
   });
   const tree = useMemo(() => request.data && readTree(request.data.pgn), [request.data]);
@@ -86,12 +87,15 @@ function tagOf(tree: Tree, name: string): string | undefined {
 }
 
 function Game({ fields, change, facts, tree }: GameProps) {
-  const here = tree.byKey.get(fields.ply ?? "") ?? tree.root;
+  // A match in a variation names its line, and its ply in that line as `at`.
+  const line = useMemo(() => lineWith(tree.root, facts.line), [tree, facts]);
+  const here = tree.byKey.get(fields.ply ?? "") ?? line[Number(fields.at)] ?? tree.root;
+  const matches = facts.matches.flatMap((ply) => line[ply] ?? []);
   const [path, mainLine] = [pathTo(here), lineFrom(tree.root)];
   const bottom = fields.flip ? "black" : "white";
   const goTo = (node: MoveNode) => change({ ply: node.key }, "replace");
   const toward = (node: MoveNode | undefined) => (node && node !== here ? () => goTo(node) : undefined);
-  const nextMatch = facts.matches.find((ply) => ply > (here.ply ?? -1)) ?? facts.matches[0];
+  const nextMatch = facts.matches.find((ply) => ply > line.indexOf(here)) ?? facts.matches[0];
   const keys = {
     Home: toward(tree.root),
     ArrowLeft: toward(here.parent),
@@ -101,7 +105,7 @@ function Game({ fields, change, facts, tree }: GameProps) {
     Escape: toward(here.replaced),
     ArrowDown: toward(alternative(here, 1)),
     f: () => change({ flip: fields.flip ? undefined : 1 }, "replace"),
-    m: toward(mainLine[nextMatch ?? -1]),
+    m: toward(line[nextMatch ?? -1]),
   };
   /** Follows a move that was made on the board. If the game does not have it, the explorer opens. */
   const play = (move: Move) => {
@@ -167,7 +171,7 @@ function Game({ fields, change, facts, tree }: GameProps) {
             </h2>
             <p class="note">{occasion.join(" · ")}</p>
           </div>
-          <Notation tree={tree} facts={facts} here={here} onPick={goTo} />
+          <Notation tree={tree} facts={facts} matches={new Set(matches)} here={here} onPick={goTo} />
           <div class="row spread">
             <p role="status">
               {here.san ? `After ${moveText(here)}` : "At the start"}{" "}

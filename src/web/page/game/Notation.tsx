@@ -18,18 +18,19 @@ const LEGEND: [Quality, string][] = [
 interface NotationProps {
   tree: Tree;
   facts: GameData;
+  /** The search holds at these nodes. */
+  matches: Set<MoveNode>;
   here: MoveNode;
   onPick: (node: MoveNode) => void;
 }
 
-export function Notation({ tree, facts, here, onPick }: NotationProps) {
+export function Notation({ tree, facts, matches, here, onPick }: NotationProps) {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
     // Only the box is scrolled to the current move, because scrolling the page would take the board off the screen.
     const move = box.current?.querySelector<HTMLElement>("[aria-current=true]");
     box.current?.scrollTo({ top: move ? move.offsetTop - box.current.clientHeight / 2 : 0 });
   }, [here]);
-  const matches = new Set(facts.matches);
   const judgementOf = (node: MoveNode) => facts.plies[node.ply ?? -1]?.judgement;
 
   const move = (node: MoveNode, needsNumber: boolean) => {
@@ -40,7 +41,7 @@ export function Notation({ tree, facts, here, onPick }: NotationProps) {
       ...glyphs.map((glyph) => glyph.meaning),
       judgement && `${judgement} by the evaluations`,
     ];
-    const classes = ["move", qualityOf(node.glyphs, judgement), matches.has(node.ply ?? -1) && "match"];
+    const classes = ["move", qualityOf(node.glyphs, judgement), matches.has(node) && "match"];
     return (
       <button
         type="button"

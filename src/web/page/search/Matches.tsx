@@ -26,6 +26,7 @@ const ORDERS: Option[] = [
 ];
 
 interface Match extends ListedGame {
+  line: number;
   san: string | null;
   uci: string | null;
   fen: string | null;
@@ -34,8 +35,11 @@ interface Match extends ListedGame {
 function MatchCard({ match, query }: { match: Match; query: string }) {
   const [, turn, , , , number] = match.fen?.split(" ") ?? [];
   const move = turn === "b" ? `${number}.${match.san}` : `${Number(number) - 1}…${match.san}`;
+  const ply = match.ply ?? undefined;
+  const place = match.line === 0 ? { ply } : { line: match.line, at: ply };
+  const about = [match.san && move, match.line > 0 && "in a variation", resultText(match.result), match.year];
   return (
-    <a class="game-card" href={href("game", { id: match.game_id, ply: match.ply ?? undefined, query })}>
+    <a class="game-card" href={href("game", { id: match.game_id, ...place, query })}>
       <Diagram board={boardOf(match.fen ?? "")} lastMove={match.uci} />
       <span>
         {match.white ?? "?"} <span class="note">{match.white_elo}</span>
@@ -44,7 +48,7 @@ function MatchCard({ match, query }: { match: Match; query: string }) {
         {match.black ?? "?"} <span class="note">{match.black_elo}</span>
       </span>
       <span class="note" title={match.event ?? undefined}>
-        {[match.san && move, resultText(match.result), match.year, match.event].filter(Boolean).join(" · ")}
+        {[...about, match.event].filter(Boolean).join(" · ")}
       </span>
     </a>
   );

@@ -100,6 +100,8 @@ export function Search({ fields, change, limits }: ViewProps & { limits?: Limits
     ? withWaitingChoices(read, fields)
     : { forms: changedForms(fields, {}), unused: [] };
   const query = fields.query ?? writeQuery(forms);
+  // The query may end in a comment, so the closing bracket has a line of its own.
+  const searched = fields.variations && splitComments(query).code.trim() ? `AnyLine(${query}\n)` : query;
   const isReadable = isClosed(splitComments(query).code);
   const typedOnly = [forms.typed, forms.outside].filter(Boolean).join(" and ");
   const changeForm: Change = (values, mode) => {
@@ -163,10 +165,20 @@ export function Search({ fields, change, limits }: ViewProps & { limits?: Limits
             </p>
           )}
           {isReadable && unused.length > 0 && <UnusedChoices choices={unused} change={changeForm} />}
+          <label class="tick in-variations">
+            <input
+              type="checkbox"
+              checked={Boolean(fields.variations)}
+              onChange={(event) =>
+                change({ variations: event.currentTarget.checked ? 1 : undefined, page: undefined })
+              }
+            />
+            Search the variations too
+          </label>
           <NameWarnings query={query} />
           <QueryHelp />
         </section>
-        <Matches query={query} limits={limits} fields={fields} change={change} />
+        <Matches query={searched} limits={limits} fields={fields} change={change} />
       </div>
     </div>
   );

@@ -45,6 +45,7 @@ impl Display for Expr {
             Expr::Fact(fact) => write_fact(f, fact),
             Expr::Compare(number, Comparison { op, bound }) => write!(f, "{number} {} {bound}", op.name()),
             Expr::SomePiece(binding) => write!(f, "SomePiece({binding})"),
+            Expr::AnyLine(inner) => write!(f, "AnyLine({inner})"),
         }
     }
 }
@@ -110,6 +111,9 @@ fn write_fact(f: &mut Formatter<'_>, fact: &Fact) -> fmt::Result {
         Fact::CanCastle(color, wing) => write!(f, "can_castle({}, {})", color.name(), wing.name()),
         Fact::Phase(phase) => write!(f, "phase({})", phase.name()),
         Fact::Ply(comparison) => write!(f, "ply({})", arguments(comparison)),
+        Fact::InVariation => f.write_str("in_variation"),
+        Fact::AfterMove => f.write_str("any(moved_to)"),
+        Fact::Supplied(number) => write!(f, "supplied({number})"),
         Fact::LastPly => f.write_str("not Next(1 = 1)"),
         Fact::MoveNumber(comparison) => write!(f, "move_number({})", arguments(comparison)),
         Fact::Repetition(times) => write!(f, "repetition({times})"),

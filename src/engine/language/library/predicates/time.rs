@@ -13,7 +13,7 @@ use crate::language::library::entry::{Builtin, defined, primitive};
 use crate::language::types::{Dependence, Type};
 use crate::language::value::Value;
 use crate::language::{
-    Comparison, Expr, Fact, Glob, Likeness, OtherPly, Quantity, RepeatCount, Set, TimeOp, limits,
+    Comparison, Expr, Fact, Glob, Likeness, OtherPly, Quantity, RepeatCount, Set, Subtree, TimeOp, limits,
 };
 
 const ELSEWHERE: &str =
@@ -43,6 +43,9 @@ pub const QUANTIFIERS: &[Builtin] = &[
     defined("Streak(P: condition, n: number)")
         .meaning("P holds at n consecutive plies")
         .body("Ever(Held(P, n))"),
+    primitive("AnyLine(Q: condition)", Type::GAME, any_line).meaning(
+        "Q holds for the main line or for a variation, taken as a game from the first position to its end",
+    ),
 ];
 
 pub const OPERATORS: &[Builtin] = &[
@@ -84,6 +87,9 @@ pub const OPERATORS: &[Builtin] = &[
         fact(Fact::MoveNumber(call[0].compared_with(&call[1])?))
     })
     .meaning("The move number of the position's FEN compares so"),
+    primitive("in_variation", Type::TRACE, |_| fact(Fact::InVariation))
+        .meaning("The position is not on the main line")
+        .note("It can hold only within `AnyLine`, or in a search of variations."),
     primitive("repetition(n: number)", Type::TRACE, |call| fact(Fact::Repetition(call[0].number_from(1)?)))
         .meaning("This position has now stood at least n times")
         .note(
@@ -99,13 +105,23 @@ pub const OPERATORS: &[Builtin] = &[
     .note("A mate counts as 100000 or -100000."),
     primitive("comment(pattern: text)", Type::TRACE, |call| fact(Fact::Comment(Glob::new(call[0].text()?))))
         .meaning("A comment after the move to this ply fits, ignoring case: `comment(\"*zugzwang*\")`")
-        .note("Its clock and evaluation are left out, and so are the comments inside variations."),
+        .note("Its clock and evaluation are left out. A comment inside a variation belongs to that line."),
     primitive("nag(glyph: text)", Type::TRACE, |call| {
         let nag = Nag::read(call[0].text()?.trim());
         fact(Fact::Glyph(nag.ok_or_else(|| call[0].is_not("a glyph such as \"!!\", \"+-\" or \"$14\""))?))
     })
     .meaning("The move to this ply has that glyph, however it is spelled: `nag(\"!!\")`, `nag(3)`"),
 ];
+
+fn any_line(call: &Call<'_>) -> Parsed<Value> {
+    let condition = call[0].condition()?;
+    if Subtree::Condition(&condition).has_free_variable() {
+        let message =
+            "AnyLine cannot use a piece or a square that is named outside it; move AnyLine further out";
+        return Err(Diagnostic::new(QueryErrorKind::Type, &call[0].span, message));
+    }
+    Ok(condition.any_line().into())
+}
 
 fn fact(fact: Fact) -> Parsed<Value> {
     Ok(Expr::Fact(fact).into())

@@ -66,12 +66,38 @@ impl MoveTotals {
         self.outcomes[outcome.index()]
     }
 
-    /// Returns White's share of the points in finished games, in percent to one decimal, or `None` if no game is
-    /// finished.
+    pub fn finished(&self) -> i64 {
+        self.games() - self.count(Outcome::Unknown)
+    }
+
+    fn half_points(&self, side: Color) -> i64 {
+        2 * self.count(side.fold_wb(Outcome::WhiteWins, Outcome::BlackWins)) + self.count(Outcome::Draw)
+    }
+
+    /// Returns a side's share of the points in finished games, from 0 to 1, or `None` if no game is finished.
+    pub fn share_of_points(&self, side: Color) -> Option<f64> {
+        (self.finished() > 0).then(|| self.half_points(side) as f64 / (2 * self.finished()) as f64)
+    }
+
+    /// Returns that share in percent, to one decimal.
+    pub fn score(&self, side: Color) -> Option<f64> {
+        (self.finished() > 0)
+            .then(|| (500.0 * self.half_points(side) as f64 / self.finished() as f64).round() / 10.0)
+    }
+
     pub fn white_score(&self) -> Option<f64> {
-        let finished = self.games() - self.count(Outcome::Unknown);
-        let halves = 2 * self.count(Outcome::WhiteWins) + self.count(Outcome::Draw);
-        (finished > 0).then(|| (500.0 * halves as f64 / finished as f64).round() / 10.0)
+        self.score(Color::White)
+    }
+
+    /// Gives the results as a comment does: `3 games, +2 =0 -1, White scores 66.7%`.
+    pub fn summary(&self) -> String {
+        let [wins, draws, losses] =
+            [Outcome::WhiteWins, Outcome::Draw, Outcome::BlackWins].map(|outcome| self.count(outcome));
+        let games = if self.games() == 1 { "1 game".to_owned() } else { format!("{} games", self.games()) };
+        match self.white_score() {
+            Some(score) => format!("{games}, +{wins} ={draws} -{losses}, White scores {score:.1}%"),
+            None => games,
+        }
     }
 
     /// Returns the mean rating of the players of both sides, or `None` if none is rated.

@@ -28,12 +28,12 @@ const MOVE_BITS: u32 = u16::BITS + 1;
 pub fn can_tally(kind: TableKind, columns: &[Column]) -> bool {
     let has_few_values = |column: &Column| match (kind, column.game_column()) {
         (TableKind::Games, of_game) => matches!(of_game, Some(GameColumn::Player(_) | GameColumn::Header(_))),
-        (TableKind::Plies, Some(_)) => true,
-        (TableKind::Plies, None) => {
-            matches!(column, Column::Mover(_)) || KeySource::of_ply(*column).is_some()
-        }
+        (_, Some(_)) => true,
+        (_, None) => matches!(column, Column::Mover(_)) || KeySource::of_ply(*column).is_some(),
     };
-    !kind.order().iter().all(|column| columns.contains(column)) && columns.iter().all(has_few_values)
+    kind != TableKind::Nodes
+        && !kind.order().iter().all(|column| columns.contains(column))
+        && columns.iter().all(has_few_values)
 }
 
 /// The way in which the keys of one column are made.
@@ -76,7 +76,9 @@ impl KeySource {
             Column::San => (KeySource::San(SanKeys::new()), NUMBER_BITS),
             Column::Uci => (KeySource::Uci, MOVE_BITS),
             Column::Board => (KeySource::Material, u64::BITS),
-            Column::Game(_) | Column::Mover(_) | Column::Move(_) | Column::TimeSpent => return None,
+            Column::Line(_) | Column::Game(_) | Column::Mover(_) | Column::Move(_) | Column::TimeSpent => {
+                return None;
+            }
         })
     }
 
@@ -129,7 +131,7 @@ impl KeySource {
     fn finish(&mut self, chunk: &[PlyRange], keys: &mut Vec<u64>) {
         match self {
             KeySource::Game(of_games) => {
-                for PlyRange { index, plies } in chunk {
+                for PlyRange { index, plies, .. } in chunk {
                     keys.resize(keys.len() + plies.len(), of_games[*index]);
                 }
             }

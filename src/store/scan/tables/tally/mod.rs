@@ -104,7 +104,7 @@ impl Tally {
     fn keep(&mut self, index: usize, ply: usize) {
         match self.ranges.last_mut() {
             Some(last) if last.index == index && last.plies.end == ply => last.plies.end += 1,
-            _ => self.ranges.push(PlyRange { index, plies: ply..ply + 1 }),
+            _ => self.ranges.push(PlyRange::on_main_line(index, ply..ply + 1)),
         }
     }
 }

@@ -31,7 +31,7 @@ impl Runs {
         let (by_phase, by_material) = (columns.contains(&PHASE), columns.contains(&Column::Board));
         let (morsel_moves, mut runs, mut starts) =
             (morsel.moves(Sidecars::NONE)?, Runs::default(), Vec::new());
-        for PlyRange { index, plies } in ranges {
+        for PlyRange { index, plies, .. } in ranges {
             starts.clear();
             starts.push(plies.start);
             if by_material {
@@ -51,7 +51,7 @@ impl Runs {
             }
             starts.push(plies.end);
             for &[start, end] in starts.array_windows() {
-                runs.first_rows.push(PlyRange { index: *index, plies: start..start + 1 });
+                runs.first_rows.push(PlyRange::on_main_line(*index, start..start + 1));
                 runs.lengths.push((end - start) as u32);
             }
         }

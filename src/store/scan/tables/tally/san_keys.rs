@@ -47,6 +47,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     for word in (0..MoveWord::QUIET as u16).map(MoveWord) {
         let keys = [word, word.taking(Role::Pawn)].map(|word| {
             let text = word.parts().map(|parts| MoveText::san(&Planes::EMPTY, parts, None));
+            let text = text.or_else(|| word.is_null().then(MoveText::null_san));
             let key = 2 * (texts.number(packed(text)) + 1);
             first_free_key = first_free_key.max(key + 2);
             key as u16

@@ -1,0 +1,227 @@
+//! This module finds the plies at which a condition holds in the variations of games, each taken as a whole line.
+//!
+//! A condition with a [`Horizon`] needs only the end of each line. Of any other condition, the [`Parts`] that have a
+//! horizon are evaluated in that way. The rest then either compares the counts of those parts along each line, or runs on
+//! whole lines and takes their answers as bits.
+
+use std::fmt;
+use std::ops::Range;
+
+use plyscan_engine::bits::Bits;
+use plyscan_engine::chess::{GameTree, LineId, Sidecars};
+use plyscan_engine::cpu::VectorLevel;
+use plyscan_engine::kernel::Program;
+use plyscan_engine::language::{Comparison, Expr, Fact, Horizon, Op, Subtree};
+
+use super::game_tester::GameTester;
+use super::line_batch::{CopiedLine, LineBatch, LineKey, Trees};
+use super::line_headers::line_answers;
+use super::line_parts::Parts;
+use super::ply_range::PlyRange;
+use crate::Result;
+use crate::corpus::Morsel;
+use crate::scan::ScanOptions;
+
+/// Trees are searched together until they have this many nodes.
+const GROUP_NODES: usize = 1 << 16;
+
+/// The matches that a caller needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    /// It needs only a game's first range of plies, in its lowest line that has one.
+    First,
+    All,
+}
+
+pub struct LineMatcher {
+    parts: Parts,
+    rest: Rest,
+    level: VectorLevel,
+}
+
+/// What is left of a condition when its parts have been evaluated.
+enum Rest {
+    /// The condition is its own only part.
+    Nothing,
+    Counts(CountTest),
+    /// This program runs on whole lines.
+    Program(Box<Program>),
+}
+
+/// A condition on the numbers of a line's plies at which the parts hold.
+enum CountTest {
+    Part(usize, Comparison),
+    Not(Box<CountTest>),
+    All(Vec<CountTest>),
+    Any(Vec<CountTest>),
+}
+
+impl CountTest {
+    /// Returns `None` if the condition asks for more than such numbers.
+    fn from_expr(expr: &Expr) -> Option<CountTest> {
+        let operands = || expr.children().iter().map(CountTest::from_expr).collect::<Option<Vec<_>>>();
+        Some(match (expr, expr.children()) {
+            (Expr::Ever(_), &[Expr::Fact(Fact::Supplied(part))]) => {
+                CountTest::Part(part, Comparison::new(Op::AtLeast, 1))
+            }
+            (Expr::Count(_, comparison), &[Expr::Fact(Fact::Supplied(part))]) => {
+                CountTest::Part(part, *comparison)
+            }
+            (Expr::Not(inner), _) => CountTest::Not(Box::new(CountTest::from_expr(inner)?)),
+            (Expr::And(_), _) => CountTest::All(operands()?),
+            (Expr::Or(_), _) => CountTest::Any(operands()?),
+            _ => return None,
+        })
+    }
+
+    /// Takes the counts by part and by line.
+    fn holds(&self, counts: &[Vec<u16>], line: LineId) -> bool {
+        match self {
+            CountTest::Part(part, comparison) => comparison.holds(counts[*part][line.0 as usize].into()),
+            CountTest::Not(inner) => !inner.holds(counts, line),
+            CountTest::All(operands) => operands.iter().all(|operand| operand.holds(counts, line)),
+            CountTest::Any(operands) => operands.iter().any(|operand| operand.holds(counts, line)),
+        }
+    }
+}
+
+impl LineMatcher {
+    pub fn new(condition: &Expr, options: ScanOptions) -> LineMatcher {
+        let mut rest = condition.clone();
+        let (parts, rest) = if options.skip && Horizon::of(Subtree::Condition(condition)).is_some() {
+            (vec![rest], Rest::Nothing)
+        } else {
+            let parts = if options.skip { rest.take_bounded_parts() } else { Vec::new() };
+            (
+                parts,
+                CountTest::from_expr(&rest)
+                    .map_or_else(|| Rest::Program(Box::new(options.program([&rest]))), Rest::Counts),
+            )
+        };
+        LineMatcher { parts: Parts::new(&parts, options), rest, level: options.level }
+    }
+
+    /// Calls `visit` with ranges of plies at which the condition holds, in the order of the games and of their lines. It
+    /// leaves out the main lines, and may leave out a ply at which a line has the same answer as its parent. Returns the
+    /// number of positions that were looked at.
+    pub fn trace(
+        &self,
+        tester: &GameTester,
+        morsel: &Morsel,
+        games: &Bits,
+        wanted: Wanted,
+        mut visit: impl FnMut(&GameTree<'_>, PlyRange),
+    ) -> Result<u64> {
+        let games = morsel.may_have_variations()?.intersected(games);
+        if !games.any() {
+            return Ok(0);
+        }
+        let batch = |program, copies_words| -> Result<LineBatch<'_>> {
+            let tests =
+                Program::game_tests(program).iter().map(|test| line_answers(test, tester, morsel, &games));
+            Ok(LineBatch::new(program, tests.collect::<Result<_>>()?, copies_words, self.level))
+        };
+        let rest = if let Rest::Program(rest) = &self.rest { Some(&**rest) } else { None };
+        let mut ends = batch(&self.parts.program, true)?;
+        let mut whole_lines = rest.map(|rest| batch(rest, rest.reads_moves(false))).transpose()?;
+        let sidecars = self.parts.program.sidecars().with(rest.map_or(Sidecars::NONE, Program::sidecars));
+        let (reader, mut indices) = (morsel.trees(sidecars)?, games.iter().peekable());
+        while indices.peek().is_some() {
+            let (mut trees, mut nodes) = (Vec::new(), 0);
+            while nodes < GROUP_NODES
+                && let Some(index) = indices.next()
+            {
+                let tree = reader.get(index)?;
+                if !tree.variations.all().is_empty() {
+                    nodes += tree.nodes();
+                    trees.push((index, tree));
+                }
+            }
+            let mut found = Found { trees: &trees, wanted, done_tree: None, visit: &mut visit };
+            self.trace_trees(&trees, &mut ends, whole_lines.as_mut(), &mut found)?;
+        }
+        Ok(ends.replayed + whole_lines.map_or(0, |batch| batch.replayed))
+    }
+
+    /// Searches some trees. `ends` runs the parts, and `whole_lines` runs the rest if that is a program.
+    fn trace_trees(
+        &self,
+        trees: &Trees<'_>,
+        ends: &mut LineBatch<'_>,
+        whole_lines: Option<&mut LineBatch<'_>>,
+        found: &mut Found<'_>,
+    ) -> Result<()> {
+        const FIRST_VARIATION: LineId = LineId(1);
+        if let Some(whole_lines) = whole_lines {
+            let answers = self.parts.answers(trees, ends)?;
+            let supply = |lines: &[CopiedLine], slots| answers.of_whole_lines(lines, slots);
+            let visit = |lines: &[CopiedLine], holds: &[Bits]| found.report_slots(lines, &holds[0], |_| 0);
+            return whole_lines.run_lines(trees, FIRST_VARIATION, |_, _, _| 0, supply, visit);
+        }
+        let Rest::Counts(test) = &self.rest else {
+            let first_asked = |key: LineKey| self.parts.asked(&trees[key.tree].1, key.line).start;
+            return self.parts.run(trees, FIRST_VARIATION, ends, |lines, holds| {
+                found.report_slots(lines, &holds[0], first_asked)
+            });
+        };
+        for (offset, counts) in self.parts.answers(trees, ends)?.counts().enumerate() {
+            let tree = &trees[offset].1;
+            for line in tree.variations.line_ids().skip(1).filter(|&line| test.holds(&counts, line)) {
+                found.report(LineKey { tree: offset, line }, 0..tree.own_plies(line).end);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for LineMatcher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match &self.rest {
+            Rest::Nothing => "replay each node of the variations once",
+            Rest::Counts(_) => "replay each node of the variations once, and count along each line",
+            Rest::Program(rest) if rest.reads_moves(false) => {
+                "replay each variation from the start of its game"
+            }
+            Rest::Program(_) => {
+                "replay each node of the variations once, and combine the answers along each line"
+            }
+        })
+    }
+}
+
+/// Passes the matches in some trees on to a visitor, as far as it wants them.
+struct Found<'a> {
+    trees: &'a Trees<'a>,
+    wanted: Wanted,
+    /// The offset of the last tree of which no more is wanted.
+    done_tree: Option<usize>,
+    visit: &'a mut dyn FnMut(&GameTree<'_>, PlyRange),
+}
+
+impl Found<'_> {
+    fn report(&mut self, LineKey { tree: offset, line }: LineKey, plies: Range<usize>) {
+        if self.done_tree != Some(offset) {
+            let (index, tree) = &self.trees[offset];
+            (self.visit)(tree, PlyRange { index: *index, line, plies });
+            self.done_tree = (self.wanted == Wanted::First).then_some(offset);
+        }
+    }
+
+    /// Reports the slots of a batch that are set in `holds`, from the ply of each line that `first_ply` gives. Returns the
+    /// offset of the last tree of which no more is wanted.
+    fn report_slots(
+        &mut self,
+        lines: &[CopiedLine],
+        holds: &Bits,
+        first_ply: impl Fn(LineKey) -> usize,
+    ) -> Option<usize> {
+        for line in if holds.any() { lines } else { &[] } {
+            let (slots, copied_from) = (&line.slots, usize::from(line.first_ply));
+            let ply_at = |slot: usize| slot - slots.start + copied_from;
+            for run in holds.runs_in(slots.start + first_ply(line.key) - copied_from..slots.end) {
+                self.report(line.key, ply_at(run.start)..ply_at(run.end));
+            }
+        }
+        self.done_tree
+    }
+}

@@ -1,0 +1,166 @@
+//! This module evaluates conditions that have a [`Horizon`] on the ends of lines, and carries their answers along each
+//! line.
+//!
+//! A line has its parent's answers up to the plies from which the horizon reaches into its own moves. Only from there on is
+//! it *asked*, so the work follows the nodes.
+
+use std::ops::Range;
+
+use plyscan_engine::bits::Bits;
+use plyscan_engine::chess::{GameTree, LineCursor, LineId};
+use plyscan_engine::kernel::Program;
+use plyscan_engine::language::{Expr, Horizon, Subtree};
+
+use super::line_batch::{CopiedLine, LineBatch, LineKey, Trees};
+use crate::Result;
+use crate::scan::ScanOptions;
+
+/// The parts of a condition that have a horizon.
+pub struct Parts {
+    /// The program has a root for each part.
+    pub program: Program,
+    count: usize,
+    horizon: Horizon,
+}
+
+impl Parts {
+    pub fn new(parts: &[Expr], options: ScanOptions) -> Parts {
+        let horizons = parts.iter().filter_map(|part| Horizon::of(Subtree::Condition(part)));
+        Parts {
+            program: options.program(parts),
+            count: parts.len(),
+            horizon: horizons.fold(Horizon::default(), Horizon::with),
+        }
+    }
+
+    /// Returns the plies at which a line's answers may differ from those of its parent.
+    #[inline]
+    pub fn asked(&self, tree: &GameTree<'_>, line: LineId) -> Range<usize> {
+        let own = tree.own_plies(line);
+        own.start.saturating_sub(self.horizon.ahead)..own.end
+    }
+
+    /// Evaluates the parts on the ends of the lines from `first_line` on, and calls `visit` as
+    /// [`LineBatch::run_lines`] does. The answers are right at the asked plies.
+    pub fn run(
+        &self,
+        trees: &Trees<'_>,
+        first_line: LineId,
+        batch: &mut LineBatch<'_>,
+        visit: impl FnMut(&[CopiedLine], &[Bits]) -> Option<usize>,
+    ) -> Result<()> {
+        let first_ply = |tree: &GameTree<'_>, cursor: &mut LineCursor<'_>, line| {
+            // The replay begins one ply before the first that is read, so that the move to that one is known.
+            let first = self.asked(tree, line).start.saturating_sub(self.horizon.back + 1);
+            if self.horizon.has_repetition {
+                first.saturating_sub(cursor.state_at(first).halfmove_clock as usize)
+            } else {
+                first
+            }
+        };
+        batch.run_lines(trees, first_line, first_ply, |_, _| Vec::new(), visit)
+    }
+
+    /// Evaluates the parts on all lines, and keeps the answers.
+    pub fn answers<'a>(&'a self, trees: &'a Trees<'a>, batch: &mut LineBatch<'_>) -> Result<PartAnswers<'a>> {
+        let (mut first_bits, mut len) = (Vec::new(), 0);
+        for (_, tree) in trees {
+            let first_bit = |line| {
+                let asked = self.asked(tree, line).len();
+                len += asked;
+                len - asked
+            };
+            first_bits.push(tree.variations.line_ids().map(first_bit).collect::<Vec<_>>());
+        }
+        let mut bits = vec![Bits::zeros(len); self.count];
+        let keep = |lines: &[CopiedLine], holds: &[Bits]| {
+            for (bits, holds) in bits.iter_mut().zip(holds).filter(|(_, holds)| holds.any()) {
+                for CopiedLine { key: LineKey { tree, line }, slots, .. } in lines {
+                    let asked_slots = slots.end - self.asked(&trees[*tree].1, *line).len()..slots.end;
+                    bits.include(first_bits[*tree][line.0 as usize], holds, asked_slots);
+                }
+            }
+            None
+        };
+        if self.count > 0 {
+            self.run(trees, LineId::MAIN, batch, keep)?;
+        }
+        Ok(PartAnswers { parts: self, trees, bits, first_bits })
+    }
+}
+
+/// The answers of the parts at the asked plies of all lines of some trees.
+pub struct PartAnswers<'a> {
+    parts: &'a Parts,
+    trees: &'a Trees<'a>,
+    /// For each part, this holds the bits of one line after another.
+    bits: Vec<Bits>,
+    /// By tree and by line, this holds the index of the line's first bit.
+    first_bits: Vec<Vec<usize>>,
+}
+
+/// Some plies that a line answers for itself or for a descendant.
+struct Stretch {
+    line: LineId,
+    first_ply: usize,
+    bits: Range<usize>,
+}
+
+impl PartAnswers<'_> {
+    /// Returns the stretches that make up a line, from its end to its start. Each ancestor answers for the plies before
+    /// those that its descendants were asked about.
+    #[inline]
+    fn stretches(&self, LineKey { tree, line }: LineKey) -> impl Iterator<Item = Stretch> {
+        let (tree, first_bits) = (&self.trees[tree].1, &self.first_bits[tree]);
+        let mut end = tree.own_plies(line).end;
+        let ancestors = std::iter::successors(Some(line), |&line| Some(tree.variations.get(line)?.parent));
+        ancestors.filter_map(move |line| {
+            let (first_ply, first_bit) = (self.parts.asked(tree, line).start, first_bits[line.0 as usize]);
+            let len = end.checked_sub(first_ply).filter(|&len| len > 0)?;
+            end = first_ply;
+            Some(Stretch { line, first_ply, bits: first_bit..first_bit + len })
+        })
+    }
+
+    /// Returns, for each part, the slots of a batch of whole lines at which it holds.
+    pub fn of_whole_lines(&self, lines: &[CopiedLine], slots: usize) -> Vec<Bits> {
+        let mut supplied = vec![Bits::zeros(slots); self.bits.len()];
+        for line in lines {
+            for stretch in self.stretches(line.key) {
+                for (supplied, bits) in supplied.iter_mut().zip(&self.bits) {
+                    supplied.include(line.slots.start + stretch.first_ply, bits, stretch.bits.clone());
+                }
+            }
+        }
+        supplied
+    }
+
+    /// Returns, by tree, by part and by line, the number of the line's plies at which the part holds.
+    pub fn counts(&self) -> impl Iterator<Item = Vec<Vec<u16>>> {
+        let counters: Vec<_> = self.bits.iter().map(Bits::counter).collect();
+        self.trees.iter().enumerate().map(move |(offset, (_, tree))| {
+            let of_part = |count_in| self.count_along_lines(offset, tree, count_in);
+            counters.iter().map(of_part).collect()
+        })
+    }
+
+    fn count_along_lines(
+        &self,
+        offset: usize,
+        tree: &GameTree<'_>,
+        count_in: impl Fn(Range<usize>) -> usize,
+    ) -> Vec<u16> {
+        // For each line so far, this holds the count before its asked plies.
+        let mut before = Vec::with_capacity(tree.variations.all().len() + 1);
+        let count = |line| {
+            let mut stretches = self.stretches(LineKey { tree: offset, line });
+            let own = stretches.next().map_or(0, |own| count_in(own.bits) as u16);
+            let earlier = stretches
+                .next()
+                .map_or(0, |earlier| before[earlier.line.0 as usize] + count_in(earlier.bits) as u16);
+            before.push(earlier);
+            earlier + own
+        };
+        tree.variations.line_ids().map(count).collect()
+    }
+}
