@@ -52,6 +52,21 @@ pub fn random_line(rng: &mut StdRng, mut position: Chess, plies: usize) -> (Ches
     (position, moves)
 }
 
+/// Returns the position after a null move.
+pub fn passed(position: Chess) -> Chess {
+    let (mode, mut setup) = (position.castles().mode(), position.to_setup(shakmaty::EnPassantMode::Legal));
+    setup.fullmoves = setup.fullmoves.saturating_add(setup.turn.is_black().into());
+    (setup.turn, setup.ep_square, setup.halfmoves) = (!setup.turn, None, setup.halfmoves + 1);
+    setup.position(mode).or_else(shakmaty::PositionError::ignore_too_much_material).unwrap()
+}
+
+/// These games have null moves: after a double step, twice in a row, between captures, and in cycles.
+pub const NULL_MOVES: &str = r#"
+[Event "Open"] 1. Nf3 -- 2. Ng1 Nf6 3. -- Ng8 4. -- -- 5. e4 -- 6. e5 d5 7. -- -- 8. Qh5 -- 9. Qxf7+ Kxf7 10. -- Nf6 11. exf6 -- *
+[Event "Open"] 1. -- e5 2. Nf3 -- 3. Nxe5 -- 4. Nxf7 -- 5. Nxd8 Kxd8 6. e3 Bc5 7. Bd3 -- 8. O-O -- 9. Qh5 Bxe3 10. -- Bxf2+ 11. Rxf2 -- 12. Rf8+ *
+[Event "Open"] [FEN "8/8/3k4/2p5/2P5/2K5/8/8 w - - 0 50"] 50. Kd3 -- 51. Kc3 Ke5 52. -- Kd6 53. Kd2 -- 54. Kd3 -- 55. Kc3 -- *
+"#;
+
 /// Returns `count` positions from all stages of random games.
 pub fn random_positions(rng: &mut StdRng, count: usize) -> Vec<Chess> {
     let position = |_| {
@@ -176,7 +191,7 @@ pub fn read_games(bytes: impl AsRef<[u8]>) -> Vec<Game> {
 /// A game that shakmaty has replayed, as a second opinion on plyscan's own moves.
 pub struct Replayed {
     pub positions: Vec<Chess>,
-    /// The move that led to each ply, which is `None` at ply 0.
+    /// The move that led to each ply, which is `None` at ply 0 and after a null move.
     pub moves: Vec<Option<Move>>,
 }
 
@@ -185,6 +200,11 @@ impl Replayed {
         let (mut positions, mut moves) = (vec![game.moves().start.to_chess().unwrap()], vec![None]);
         for &word in &game.words {
             let before = positions[positions.len() - 1].clone();
+            if word.is_null() {
+                positions.push(passed(before));
+                moves.push(None);
+                continue;
+            }
             let m = before
                 .legal_moves()
                 .into_iter()

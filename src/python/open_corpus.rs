@@ -158,19 +158,19 @@ impl NativeCorpus {
         Ok((NativeResult(self.pooled(rows)), tables, summary.cost, warnings))
     }
 
-    /// Returns the gaps, the coverage and the warnings.
+    /// Returns the gaps, the coverage, its unanswered part, and the warnings.
     fn repertoire_gaps(
         &self,
         py: Python<'_>,
         path: PathBuf,
         side: String,
         options: String,
-    ) -> PyResult<(NativeResult, f64, Vec<String>)> {
+    ) -> PyResult<(NativeResult, f64, f64, Vec<String>)> {
         let options = self.request(py, options)?;
         self.run(py, move |corpus| {
             let (repertoire, warnings) = read_repertoire(corpus, &path, &side, &options)?;
             let gaps = corpus.repertoire_gaps(&repertoire, &options)?;
-            Ok((NativeResult::from_batch(gaps.rows), gaps.coverage, warnings))
+            Ok((NativeResult::from_batch(gaps.rows), gaps.coverage, gaps.unanswered, warnings))
         })
     }
 

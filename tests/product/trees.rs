@@ -23,9 +23,39 @@ fn a_broken_variation_is_counted_and_searched_up_to_its_illegal_move() {
     let search =
         |query| sandbox.listed(&["search", "c", query, "--variations", "--columns", "game_id,line,ply"]);
     assert_eq!(search("played(white, f4)"), "1,2,3");
+    assert_eq!(search("played(black, exf4)"), "1,3,4");
     assert_eq!(search("played(white, d4)"), "");
     let exported = sandbox.ok(&["search", "c", "tag(Event, Threat)", "--format", "pgn"]);
-    assert!(exported.contains("(2. f4 Ke6 3. Nf3 (3. d4))") && exported.contains("2... --"), "{exported}");
+    assert!(
+        exported.contains("(2. f4 Ke6 $2 (2... exf4) 3. Nf3 (3. d4))") && exported.contains("2... --"),
+        "{exported}"
+    );
+}
+
+#[test]
+fn a_variation_that_is_numbered_for_the_other_side_is_not_misread() {
+    let sandbox = Sandbox::new();
+    sandbox.write("games.pgn", "1. e4 c5 2. Nc3 (2... e5) 2... e6 (3. d4) (2. d6) (2... Ke3) *");
+    let (_, said) = sandbox.both(&["compile", "games.pgn", "-o", "c"]);
+    assert!(said.contains("move 2... e5, which is numbered") && said.contains("move 3. d4, which"), "{said}");
+    assert!(said.contains("illegal move 2... Ke3\n") && said.contains("3 broken variations"), "{said}");
+    assert_eq!(
+        sandbox.listed(&["search", "c", "in_variation", "--variations", "--every-ply", "--columns", "san"]),
+        "d6"
+    );
+    assert!(
+        !sandbox.both(&["compile", "games.pgn", "-o", "bare", "--no-annotations"]).1.contains("variation")
+    );
+}
+
+#[test]
+fn a_null_move_is_not_judged_and_may_repeat_a_board() {
+    let sandbox = Sandbox::new();
+    sandbox.write("games.pgn", "1. Nf3 { [%eval 0.2] } -- { [%eval 9] } 2. Ng1 { [%eval 0] } *");
+    let search =
+        |query, columns| sandbox.listed(&["search", "games.pgn", query, "--every-ply", "--columns", columns]);
+    assert_eq!(search("ply(>, 1)", "san,judgement"), "--,\nNg1,blunder");
+    assert_eq!(search("to_move(black) and Echo(to_move(white))", "ply"), "3");
 }
 
 #[test]
@@ -163,7 +193,7 @@ fn games_are_held_against_a_repertoire() {
         rows.starts_with("line,san,incidence,games,score,epd\n1. e4 c5,c5,0.333333333,1,50.0,"),
         "{rows}"
     );
-    assert!(said.contains("coverage 66.7%, with 1 gap"), "{said}");
+    assert!(said.contains("coverage 66.7%, with 1 gap") && said.contains("includes 66.7%"), "{said}");
     sandbox.fails(&["repertoire", "gaps", "c", "book.pgn", "--side", "white", "-o", "book.pgn"], "book.pgn");
     sandbox
         .fails(&["repertoire", "check", "c", "book.pgn", "--side", "white", "--player", "Nobody"], "Nobody");

@@ -49,10 +49,12 @@ def test_python_chess_reads_the_written_trees(tmp_path):
             game = chess.pgn.read_game(file)
             assert not game.errors and chess.pgn.read_game(file) is None
         if first_games is None:
-            games = [int(node.comment.split()[0]) for node in list(nodes_of(game))[2:]]
+            games = [int(node.comments[0].split()[0]) for node in list(nodes_of(game))[2:]]
             assert games == explored.to_arrow()["games"].to_pylist()
         else:
-            assert sum(int(child.comment.split()[0]) for child in game.variations) == first_games
+            assert (
+                sum(int(child.comments[0].split()[0]) for child in game.variations) == first_games
+            )
 
 
 def test_a_repertoire_is_checked_and_its_gaps_are_weighed(trees, tmp_path):

@@ -191,7 +191,16 @@ impl Gaps {
         } else {
             String::new()
         };
+        if corpus.why_no_games_for(&repertoire, &options)?.is_some() {
+            return Ok(());
+        }
         say(format!("coverage {:.1}%, with {}{rest}", 100.0 * gaps.coverage, counted(all as u64, "gap")));
+        if gaps.unanswered > 0.0 {
+            say(format!(
+                "that coverage includes {:.1}% in lines that end with a move of the opponent, without an answer",
+                100.0 * gaps.unanswered
+            ));
+        }
         Ok(())
     }
 }

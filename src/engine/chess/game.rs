@@ -256,6 +256,11 @@ impl<'a> GameMoves<'a> {
         self.words.len() + 1
     }
 
+    #[inline]
+    pub fn has_null_move(&self) -> bool {
+        self.may_have_null_move && self.words.iter().any(|word| word.is_null())
+    }
+
     pub fn plies(self) -> impl Iterator<Item = Ply> + 'a {
         self.plies_in(0..self.positions())
     }

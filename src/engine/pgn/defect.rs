@@ -19,6 +19,8 @@ pub enum Defect {
     ForeignLetter(String),
     #[error("null move {0}, where the side to move is in check or has no move")]
     NullMove(String),
+    #[error("move {0}, which is numbered for the side that is not to move")]
+    OtherSide(String),
     #[error("the game is cut off inside move {0}")]
     CutInMove(String),
     #[error("move {0} follows the result")]

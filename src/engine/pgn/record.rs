@@ -32,8 +32,8 @@ pub enum Entry {
         line: u64,
         warnings: Vec<String>,
         is_cut: bool,
-        /// The number of variations that have a move which cannot be played.
-        broken_variations: usize,
+        /// The defect of each variation that has a move which cannot be played.
+        broken_variations: Vec<Defect>,
     },
     Refused(Refusal),
 }
@@ -302,20 +302,12 @@ impl RecordReader<'_> {
         if let Some(defect) = past_limit {
             return self.refuse(text.first_line(), defect, &text.original(text.start..text.start + end));
         }
-        if let Some(first) = broken.first() {
-            let more = if broken.len() > 1 {
-                format!(", and {} more are broken", broken.len() - 1)
-            } else {
-                String::new()
-            };
-            warnings.push(format!("a variation is searched only up to its {first}{more}"));
-        }
         self.entries.push(Entry::Accepted {
             game,
             line: text.first_line(),
             warnings,
             is_cut: defect.is_some(),
-            broken_variations: broken.len(),
+            broken_variations: broken,
         });
     }
 

@@ -1,7 +1,8 @@
 //! This module plays the variations of a game, which its annotations hold as text, and builds their tree.
 //!
 //! Each variation is read as a main line is. One that has a move which cannot be played is *broken*: it ends before that
-//! move, and the rest of its text, with all that is nested there, is passed over. A variation without a move is no line.
+//! move, and the rest of its text, with all that is nested there, is passed over. Only the alternatives to that move are
+//! still read. A variation without a move is no line.
 
 use std::borrow::Cow;
 
@@ -64,6 +65,7 @@ struct Unclosed<'a> {
     /// The position after the first `played` of its moves.
     state: State,
     played: usize,
+    is_broken: bool,
 }
 
 struct TreeReader {
@@ -98,28 +100,13 @@ impl TreeReader {
         let ascii = AsciiText::new(closed_text.as_bytes());
         let mut unclosed = vec![self.open(&ascii, 0, None, branch, start)];
         while let Some(mut innermost) = unclosed.pop() {
-            let stop = innermost
-                .reader
-                .run_variation(limits::PLIES.saturating_sub(self.opened[innermost.index].branch));
-            let at = innermost.reader.at;
-            match stop {
-                _ if self.played.past_limit.is_some() => {}
-                Ok(VariationStop::Opens) => {
-                    let nested = self.open_nested(&ascii, &mut innermost);
-                    unclosed.extend([innermost, nested]);
-                    continue;
-                }
-                Ok(VariationStop::Closes) => {}
-                Err(defect @ (Defect::TooManyPlies | Defect::TooManyAnnotations)) => {
-                    self.played.past_limit = Some(defect)
-                }
-                Err(defect) => {
-                    self.played.broken.push(defect);
-                    innermost.reader.skip_to_closer();
-                }
+            if self.read_to_bracket(&mut innermost) == VariationStop::Opens {
+                let nested = self.open_nested(&ascii, &mut innermost);
+                unclosed.extend([innermost, nested]);
+                continue;
             }
             if let Some(outer) = unclosed.last_mut() {
-                outer.reader.at = (at.max(innermost.reader.at) + 1).min(ascii.len());
+                outer.reader.at = (innermost.reader.at + 1).min(ascii.len());
             }
             self.close(innermost, annotation, &ascii);
             if self.moves > limits::VARIATION_PLIES {
@@ -129,6 +116,30 @@ impl TreeReader {
                 return unclosed.into_iter().rev().for_each(|outer| self.close(outer, annotation, &ascii));
             }
         }
+    }
+
+    /// Reads on in a variation up to its end, or to the next variation within it that can be played.
+    fn read_to_bracket(&mut self, variation: &mut Unclosed<'_>) -> VariationStop {
+        let was_broken = variation.is_broken;
+        if !was_broken {
+            match variation
+                .reader
+                .run_variation(limits::PLIES.saturating_sub(self.opened[variation.index].branch))
+            {
+                Ok(stop) => return stop,
+                Err(defect @ (Defect::TooManyPlies | Defect::TooManyAnnotations)) => {
+                    self.played.past_limit = Some(defect);
+                    return VariationStop::Closes;
+                }
+                Err(defect) => self.played.broken.push(defect),
+            }
+            variation.is_broken = true;
+        }
+        if variation.reader.skip_to_alternative(was_broken) {
+            return VariationStop::Opens;
+        }
+        variation.reader.skip_to_closer();
+        VariationStop::Closes
     }
 
     /// Opens a variation whose text begins at the offset `at`.
@@ -144,13 +155,14 @@ impl TreeReader {
             .for_variation(at, self.extent == TreeExtent::Notes);
         let (words, notes, places) = Default::default();
         self.opened.push(Opened { parent, branch, start, words, notes, places });
-        Unclosed { index: self.opened.len() - 1, reader, state: start, played: 0 }
+        Unclosed { index: self.opened.len() - 1, reader, state: start, played: 0, is_broken: false }
     }
 
-    /// Opens the variation that replaces the last move of `outer`, whose reader stands at its bracket.
+    /// Opens the variation that replaces the last move of `outer`, or the move at which that broke. The reader of `outer`
+    /// stands at the bracket.
     fn open_nested<'a>(&mut self, text: &'a [u8], outer: &mut Unclosed<'a>) -> Unclosed<'a> {
         let words = outer.reader.words();
-        let shared = words.len().saturating_sub(1);
+        let shared = if outer.is_broken { words.len() } else { words.len().saturating_sub(1) };
         words[outer.played..shared].iter().for_each(|&word| outer.state.play(word));
         outer.played = shared;
         // An alternative to a variation's first move starts from the same node as that variation.

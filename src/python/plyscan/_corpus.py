@@ -147,10 +147,10 @@ class Corpus:
         """The replies that the repertoire of `side` lacks, weighed by these games."""
         self._check(where)
         options = as_request(locals(), "repertoire", "side")
-        rows, coverage, doubts = self._native.repertoire_gaps(repertoire, side, options)
+        rows, coverage, unanswered, doubts = self._native.repertoire_gaps(repertoire, side, options)
         for doubt in doubts:
             warnings.warn(doubt, stacklevel=2)
-        return RepertoireGaps(Result(rows, self._native), coverage)
+        return RepertoireGaps(Result(rows, self._native), coverage, unanswered)
 
     def trend(
         self,

@@ -207,6 +207,8 @@ class RepertoireGaps:
     """A row for each gap, the likeliest first, with `line`, `incidence`, `games` and `score`."""
     coverage: float
     """This is 1 less the incidence of all gaps."""
+    unanswered: float
+    """The part of the coverage that comes from lines which end with a move of the opponent."""
 
     def _repr_html_(self) -> str:
         return f"<p>Coverage {self.coverage:.1%}</p>{self.rows._repr_html_()}"

@@ -165,10 +165,14 @@ impl Collector {
                 for warning in warnings.iter() {
                     self.report.warn(|| format!("{file}:{line}: {warning}"));
                 }
+                for defect in &broken_variations {
+                    self.report
+                        .warn(|| format!("{file}:{line}: a variation is searched only up to its {defect}"));
+                }
                 self.report.games += 1;
                 self.report.renamed += u64::from(is_renamed);
                 self.report.cut += u64::from(is_cut);
-                self.report.broken_variations += broken_variations as u64;
+                self.report.broken_variations += broken_variations.len() as u64;
                 self.report.half_moves += game.words.len() as u64;
                 self.groups.add_game(self.next_game, game);
                 self.next_game.0 += 1;

@@ -74,12 +74,13 @@ impl Reading {
     /// Adds the names of openings to the games, and drops their annotations, as far as the options ask for that.
     pub fn apply_options(&self, entries: &mut [Entry]) {
         for entry in entries {
-            let Entry::Accepted { game, .. } = entry else { continue };
+            let Entry::Accepted { game, broken_variations, .. } = entry else { continue };
             if let Some(openings) = &self.openings {
                 openings.add_tags(game);
             }
             if !self.annotations {
                 game.clear_annotations();
+                broken_variations.clear();
             }
         }
     }

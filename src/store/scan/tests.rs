@@ -9,7 +9,7 @@ use plyscan_engine::cpu::VectorLevel;
 use plyscan_engine::kernel::{Boards, Evaluator, Program};
 use plyscan_engine::language::{Comparison, Expr, Library, Op, Query, ResultType, TimeOp};
 use plyscan_engine::measures::power::{ControlField, Friction, Weights};
-use plyscan_engine::testing::{narrow_games, random_games, read_games, rng};
+use plyscan_engine::testing::{NULL_MOVES, narrow_games, random_games, read_games, rng};
 use rand::prelude::*;
 use shakmaty::{Board, Chess, Color, Role};
 
@@ -42,7 +42,9 @@ const RARITIES: &str = r#"
 
 static WORLD: LazyLock<World> = LazyLock::new(|| {
     let mut games = random_games(&mut rng(7), 25);
-    for mut game in read_games(RARITIES).into_iter().chain(narrow_games(&mut rng(8), 20)) {
+    for mut game in
+        read_games([RARITIES, NULL_MOVES].concat()).into_iter().chain(narrow_games(&mut rng(8), 20))
+    {
         game.tags.set("Event", "Open");
         games.push(game);
     }

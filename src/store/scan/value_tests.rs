@@ -9,7 +9,7 @@ use plyscan_engine::cpu::VectorLevel;
 use plyscan_engine::error::QueryErrorKind;
 use plyscan_engine::kernel::{Boards, Evaluator, Program};
 use plyscan_engine::language::{Expr, Query, Ranking};
-use plyscan_engine::testing::{narrow_games, random_game, read_games, rng};
+use plyscan_engine::testing::{NULL_MOVES, narrow_games, random_game, read_games, rng};
 use rand::prelude::*;
 use shakmaty::{Bitboard, Board, Color, Move, Position, Square};
 
@@ -38,7 +38,7 @@ struct Games {
 }
 
 static GAMES: LazyLock<Games> = LazyLock::new(|| {
-    let (mut rng, mut games) = (rng(21), read_games(SPECIAL_MOVES));
+    let (mut rng, mut games) = (rng(21), read_games([SPECIAL_MOVES, NULL_MOVES].concat()));
     games.extend([0, 1, 63, 64, 5, 130, 40, 70].map(|plies| random_game(&mut rng, plies)));
     games.extend(narrow_games(&mut rng, 4));
     let (folder, corpus) = compile_games(&games);

@@ -5,7 +5,7 @@
 use std::fmt::Write;
 
 use plyscan_engine::chess::State;
-use plyscan_engine::testing::{random_line, random_start};
+use plyscan_engine::testing::{passed, random_line, random_start};
 use rand::prelude::*;
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Move, Position};
@@ -115,9 +115,7 @@ impl Writer<'_> {
     ) -> Option<(Option<Move>, String)> {
         let legal = position.legal_moves();
         if !legal.is_empty() && !position.is_check() && self.rng.random_bool(0.02) {
-            let mut state = State::from_chess(position);
-            state.play(plyscan_engine::chess::MoveWord::null(state.turn));
-            *position = state.to_chess().unwrap();
+            *position = passed(position.clone());
             return Some((None, ["--", "Z0"].choose(self.rng).unwrap().to_string()));
         }
         let earlier = steps.len().checked_sub(2).and_then(|index| steps[index].played).filter(|_| shuffles);

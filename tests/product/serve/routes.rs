@@ -104,7 +104,7 @@ fn a_search_agrees_with_the_command() {
     let (query, sort) = ("white_elo > 1600 and rook_on_seventh(white)", "-black_elo");
     let with =
         |path, more: &[(&str, &str)]| served.get(path, &[&[("query", query), ("sort", sort)], more].concat());
-    let columns = "game_id,white,black,white_elo,black_elo,result,year,event,ply,san,uci,fen";
+    let columns = "game_id,white,black,white_elo,black_elo,result,year,event,line,ply,san,uci,fen";
     let listed = printed(&sandbox, &["search", "c", query, "--sort", sort, "--columns", columns]);
     let listed = listed.as_array().unwrap();
     assert_eq!(

@@ -67,10 +67,12 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    /// Rates the move that led to a ply. Returns `None` unless the evaluations before and after it are both known.
+    /// Rates the move that led to a ply. Returns `None` for a null move, and unless the evaluations before and after it
+    /// are both known.
     pub fn at_ply(game: &GameMoves<'_>, ply: usize) -> Option<Verdict> {
         let mover = !game.turn_at(ply);
-        let after = RelativeEval::from_eval(game.eval_at(ply), mover)?;
+        let after =
+            RelativeEval::from_eval(game.eval_at(ply), mover).filter(|_| !game.move_to(ply).is_null())?;
         Some(Verdict { before: RelativeEval::from_eval(game.eval_at(ply.checked_sub(1)?), mover)?, after })
     }
 

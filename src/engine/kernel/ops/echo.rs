@@ -22,7 +22,7 @@ use crate::kernel::simd::lanes::Lanes;
 use crate::kernel::simd::words;
 use crate::language::Likeness;
 
-/// The fewest half-moves after which a board can recur.
+/// The fewest half-moves after which a board can recur, unless one of them is a null move.
 const CYCLE: usize = 4;
 const HASH_BUCKETS: usize = 1 << 12;
 
@@ -114,5 +114,10 @@ fn may_repeat(level: VectorLevel, earlier: &Bits, slots: &Bits, positions: &mut 
             )
         },
     );
+    // A null move leaves the board as it is, so it allows any shorter cycle.
+    spans
+        .iter()
+        .filter(|span| span.moves.has_null_move())
+        .for_each(|span| candidates.fill(span.slots.clone()));
     candidates
 }

@@ -72,6 +72,6 @@ pub fn origins(words: &[MoveWord], out: &mut [u64]) {
     *at_start = 0;
     let mut origins = Origins::AT_START;
     for (&word, out) in words.iter().zip(after_moves) {
-        *out = Bitboard::from(origins.play(word)).0;
+        *out = if word.is_null() { 0 } else { Bitboard::from(origins.play(word)).0 };
     }
 }

@@ -37,7 +37,7 @@ pub fn holds(times: usize, reversible: Bits, spans: &[Span<'_>]) -> Bits {
     let mut holds = Bits::zeros(late_in_run.len());
     let mut counter = BoardCounter { counts: [0; _], used: Vec::new() };
     for span in spans {
-        if span.moves.may_have_null_move && span.moves.words.iter().any(|word| word.is_null()) {
+        if span.moves.has_null_move() {
             mark_with_null_moves(times, span, &mut holds);
             continue;
         }

@@ -65,6 +65,7 @@ pub struct MovetextReader<'a> {
 }
 
 /// The bracket at which the reader of a variation has stopped. The end of the text counts as a closing one.
+#[derive(PartialEq, Eq)]
 pub enum VariationStop {
     Opens,
     Closes,
@@ -115,6 +116,9 @@ impl<'a> MovetextReader<'a> {
     /// Reads a variation up to its next round bracket. It may have `most_moves` moves in all.
     pub fn run_variation(&mut self, most_moves: usize) -> Result<VariationStop, Defect> {
         self.most_moves = most_moves;
+        if self.line.words.is_empty() {
+            self.check_first_number()?;
+        }
         loop {
             self.run()?;
             match self.text.get(self.at) {
@@ -124,6 +128,43 @@ impl<'a> MovetextReader<'a> {
                 Some(_) if self.line.outcome.take().is_some() => {}
                 Some(_) => return Err(Defect::GarbledMove(self.quote(&self.text[self.at..]))),
             }
+        }
+    }
+
+    /// Fails if a variation begins with the number of the move after the one that it replaces. Its first move could be legal
+    /// for either side, and would then be misread.
+    fn check_first_number(&self) -> Result<(), Defect> {
+        let rest = self.text[self.at..].trim_ascii_start();
+        let Some((number, len)) = move_number(rest) else { return Ok(()) };
+        let (written_move, current) = (rest[len..].trim_ascii_start(), i64::from(self.board.move_number()));
+        let is_for_black = rest[..len].ends_with(b"...") || written_move.starts_with(b".");
+        let is_next = if self.board.turn().is_white() {
+            is_for_black && number == current
+        } else {
+            !is_for_black && number == current + 1
+        };
+        if !is_next {
+            return Ok(());
+        }
+        let written = &rest[..rest.len() - written_move.len() + self.word_len(written_move)];
+        Err(Defect::OtherSide(decode(written).into_owned()))
+    }
+
+    /// Moves on past the word that could not be played, unless `is_past_word` says that this has been done, and past any
+    /// notes after it. Returns whether a variation opens there, which is then an alternative to that word.
+    pub fn skip_to_alternative(&mut self, is_past_word: bool) -> bool {
+        if !is_past_word {
+            self.at += self.word_len(&self.text[self.at..]);
+        }
+        loop {
+            let rest = &self.text[self.at..];
+            self.at += match rest.first() {
+                Some(b'(') => return true,
+                Some(b'{') if let CommentEnd::Closed { len, .. } = comment::extent(rest) => len,
+                Some(b'$') => 1 + rest[1..].iter().take_while(|byte| byte.is_ascii_digit()).count(),
+                Some(byte) if byte.is_ascii_whitespace() => 1,
+                _ => return false,
+            };
         }
     }
 
@@ -429,9 +470,16 @@ impl<'a> MovetextReader<'a> {
         Ok(())
     }
 
+    /// Returns the length of the first word of `rest`, as far as a message quotes it.
+    fn word_len(&self, rest: &[u8]) -> usize {
+        let ends_word =
+            |byte: &u8| byte.is_ascii_whitespace() || (self.is_variation && b"(){;".contains(byte));
+        rest.iter().take(24).take_while(|byte| !ends_word(byte)).count()
+    }
+
     /// Formats the first word of `rest` with the current move number, for an error message.
     pub fn quote(&self, rest: &[u8]) -> String {
-        let len = rest.iter().take(24).take_while(|byte| !byte.is_ascii_whitespace()).count();
+        let len = self.word_len(rest);
         format!(
             "{}{} {}",
             self.board.move_number(),

@@ -12,6 +12,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use plyscan_engine::chess::MoveWord;
 use plyscan_engine::error::Invalid;
+use shakmaty::Position;
 
 use super::book::{MoveOrder, PositionId};
 use super::read::Repertoire;
@@ -127,6 +128,18 @@ impl Gaps {
             b.incidence.total_cmp(&a.incidence).then((a.position, a.word.0).cmp(&(b.position, b.word.0)))
         });
         Ok(Gaps { gaps, incidences: weighing.incidences })
+    }
+
+    /// Returns the incidence of the positions in which the repertoire's side is to move, could move, and has no move in the
+    /// book. They are no gaps, as the book has them.
+    pub fn unanswered(&self, repertoire: &Repertoire) -> f64 {
+        let book = &repertoire.book;
+        let can_move = |id: PositionId| {
+            book[id].state.to_chess().is_some_and(|position| !position.legal_moves().is_empty())
+        };
+        let ends =
+            book.ids().filter(|&id| repertoire.is_own_turn(id) && book[id].moves.is_empty() && can_move(id));
+        ends.fold(0.0, |sum, id| sum + self.incidences[id.0])
     }
 
     /// Returns 1 less the incidence of all gaps.

@@ -69,6 +69,8 @@ pub struct RepertoireGaps {
     pub rows: RecordBatch,
     /// This is 1 less the incidence of all gaps.
     pub coverage: f64,
+    /// The part of the coverage that comes from lines which end with a move of the opponent.
+    pub unanswered: f64,
 }
 
 impl Corpus {
@@ -155,7 +157,11 @@ impl Corpus {
         table.count("games", |gap| gap.totals.games());
         table.fraction("score", |gap| gap.totals.score(repertoire.side));
         table.text("epd", |gap| Some(repertoire.book[gap.position].state.epd()));
-        Ok(RepertoireGaps { rows: table.finish()?, coverage: found.coverage() })
+        Ok(RepertoireGaps {
+            rows: table.finish()?,
+            coverage: found.coverage(),
+            unanswered: found.unanswered(repertoire),
+        })
     }
 
     /// Returns what the page shows of a repertoire. The departures are those of the games that `options` selects. The gaps

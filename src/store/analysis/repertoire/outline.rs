@@ -17,6 +17,7 @@ pub struct Outline {
     positions: usize,
     warnings: Vec<String>,
     coverage: f64,
+    unanswered: f64,
     departures: Vec<DepartureCount>,
     /// The moves of the book. A move comes after the one that it follows.
     tree: Vec<OutlineMove>,
@@ -110,6 +111,7 @@ impl Outline {
             positions: book.len(),
             warnings: repertoire.warnings().to_vec(),
             coverage: gaps.coverage(),
+            unanswered: gaps.unanswered(repertoire),
             departures: departures.collect(),
             tree: tree(repertoire, gaps, summary),
             gaps: listed_gaps.collect(),

@@ -124,7 +124,13 @@ impl<'a> Games<'a> {
             } else if self.options.merge {
                 let depth = self.options.merge_depth.map_or(usize::MAX, NonZeroUsize::get);
                 for entry in &entries {
-                    self.merged.add(entry.id, &entry.written_line(self.options)?.0, depth)?;
+                    // The result is that of the moves that were played, so a variation is merged only if it is asked for.
+                    let game = if self.options.from_match {
+                        entry.written_line(self.options)?.0
+                    } else {
+                        Cow::Borrowed(entry.game)
+                    };
+                    self.merged.add(entry.id, &game, depth)?;
                 }
             } else {
                 self.write_texts(&entries, out)?;

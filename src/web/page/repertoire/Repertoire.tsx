@@ -90,6 +90,12 @@ function Findings({ outline, side }: { outline: Outline; side: string }) {
           <strong class="count">Coverage {(100 * outline.coverage).toFixed(1)}%</strong>{" "}
           <span class="note">with a book of {counted(outline.positions, "position")}</span>
         </p>
+        {outline.unanswered > 0 && (
+          <p class="note">
+            That includes {percent(outline.unanswered, 1)} in lines that end with a move of the opponent,
+            without an answer.
+          </p>
+        )}
         <Warnings texts={outline.warnings} />
       </section>
       <BookTree moves={outline.tree} side={side} />
@@ -154,8 +160,9 @@ export function Repertoire({ fields, change }: ViewProps) {
   return (
     <div class="stack report">
       <form class="card row" onSubmit={submit}>
-        <label class="wide">
-          {file ? `Repertoire: ${file.name}` : "Repertoire"}
+        <label class="wide chosen-file">
+          Repertoire
+          <span>{file?.name ?? "Choose a file…"}</span>
           <input type="file" aria-label="Repertoire" onChange={(event) => choose(event.currentTarget)} />
         </label>
         <Choice label="For" options={SIDES} value={side} onChange={(side) => change({ side })} />

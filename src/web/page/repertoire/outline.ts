@@ -32,6 +32,8 @@ export interface Outline {
   positions: number;
   warnings: string[];
   coverage: number;
+  /** This part of the coverage comes from lines that end with a move of the opponent. */
+  unanswered: number;
   departures: { left_by: string; games: number; score: number | null }[];
   tree: BookMove[];
   gaps: { line: ShownLine; incidence: number; games: number; score: number | null }[];
