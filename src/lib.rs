@@ -50,10 +50,11 @@ pub use arrow;
 #[cfg(feature = "sql")]
 pub use plyscan_sql::{Rows, Session, SessionOptions};
 pub use plyscan_store::{
-    Change, CompileOptions, Corpus, CorpusErrorKind, Dossier, DossierOptions, Duplicate, Error,
-    ExploreOptions, Heatmap, Interval, Library, Matches, Mode, Occurrence, Order, Query, QueryError,
-    QueryErrorKind, Ranking, Repertoire, RepertoireGaps, RepertoireOptions, RepertoireSummary, Report,
-    Result, Weights, WriteOptions, WriteSummary, compile, join, read_request,
+    AnalysisJob, AnalysisOptions, AnalysisPlan, Change, CompileOptions, Corpus, CorpusErrorKind, Dossier,
+    DossierOptions, Duplicate, EngineOptions, Error, ExploreOptions, Heatmap, Interval, Library, Matches,
+    Mode, Occurrence, Order, PuzzleOptions, Query, QueryError, QueryErrorKind, Ranking, Repertoire,
+    RepertoireGaps, RepertoireOptions, RepertoireSummary, Report, Result, Weights, WriteOptions,
+    WriteSummary, compile, join, read_request,
 };
 
 #[cfg(feature = "sql")]

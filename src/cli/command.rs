@@ -15,9 +15,10 @@ use plyscan_store::parallel::no_thread;
 
 use super::args::files;
 use super::args::options::{CorpusArgs, Global, Source};
+use super::commands::upkeep::{analyse, attach, edit, index, rejects};
 use super::commands::{
-    cluster, compile, edit, explore, graph, heatmap, index, info, measures, players, predicates, rejects,
-    repertoire, report, search, show,
+    cluster, compile, explore, graph, heatmap, info, measures, players, predicates, puzzles, repertoire,
+    report, search, show,
 };
 #[cfg(feature = "sql")]
 use super::commands::{export, serve, sql};
@@ -95,6 +96,15 @@ enum Command {
         "report corpus --moves '1.e4 c5' -o sicilian.html",
     ]))]
     Report(report::Args),
+    /// Have an engine evaluate games, and store what it finds
+    #[command(visible_alias = "analyze", after_help = examples(&["analyse corpus --where 'player(Carlsen) and year >= 2024'"]))]
+    Analyse(analyse::Args),
+    /// Have an engine find the positions that have one winning move
+    #[command(after_help = examples(&[
+        "puzzles corpus fork --sample 12 -o forks.html",
+        "puzzles corpus --player 'Magnus Carlsen' -o missed.pgn",
+    ]))]
+    Puzzles(puzzles::Args),
     /// Show where pieces stand
     #[command(after_help = examples(&["heatmap corpus N --where carlsbad --svg knights.svg"]))]
     Heatmap(heatmap::Args),
@@ -145,6 +155,9 @@ enum Command {
     /// Write the games that were refused as PGN, or clear them
     #[command(after_help = examples(&["rejects corpus --clear -o mend.pgn"]))]
     Rejects(rejects::Args),
+    /// Add columns of your own to the table plies
+    #[command(after_help = examples(&["attach corpus model.parquet", "attach corpus --drop surprise"]))]
+    Attach(attach::Args),
     /// Store the answer of a condition, so that searches for it need no replay
     #[command(after_help = examples(&["index corpus --themes", "index corpus 'Count(passed_pawn(white)) > 10'"]))]
     Index(index::Args),
@@ -216,6 +229,9 @@ fn parse_and_run(arguments: Vec<OsString>, launcher: Vec<OsString>) -> Result<u8
     spinner::start();
     let outcome = run(command, &global);
     spinner::stop();
+    if matches!(outcome, Err(Error::Cancelled)) && ctrl_c::asks_to_stop() {
+        return Ok(ctrl_c::INTERRUPTED);
+    }
     outcome?;
     if ctrl_c::came_late() {
         say("Ctrl-C came too late to stop the change, which has been made");
@@ -239,6 +255,8 @@ fn run(command: Command, global: &Global) -> Result<()> {
         Command::Repertoire(args) => args.run(),
         Command::Players(args) => args.run(),
         Command::Report(args) => args.run(),
+        Command::Analyse(args) => args.run(),
+        Command::Puzzles(args) => args.run(),
         Command::Heatmap(args) => args.run(),
         Command::Show(args) => args.run(),
         Command::Power(args) => args.run(),
@@ -255,6 +273,7 @@ fn run(command: Command, global: &Global) -> Result<()> {
         Command::Edit(args) => args.run(),
         Command::Rename(args) => args.run(),
         Command::Rejects(args) => args.run(),
+        Command::Attach(args) => args.run(),
         Command::Index(args) => args.run(),
         Command::Compact(corpus) => edit::compact(&corpus),
         Command::Upgrade(corpus) => edit::upgrade(&corpus),

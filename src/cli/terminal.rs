@@ -41,12 +41,14 @@ pub fn commit_with_progress(change: Change) -> Result<()> {
     let bar = OnceLock::new();
     spinner::start();
     change.commit_observed(&|done, all| {
-        bar.get_or_init(|| styled(ProgressBar::new(all), BAR).with_message("indexing")).set_position(done)
+        bar.get_or_init(|| progress_bar(all).with_message("indexing")).set_position(done)
     })
 }
 
-/// The template of a bar whose end is known.
-const BAR: &str = "{wide_bar} {percent:>3}%  {msg}  {eta} left";
+/// Returns a bar that is full at `end`. It is drawn only on a terminal.
+pub fn progress_bar(end: u64) -> ProgressBar {
+    styled(ProgressBar::new(end), "{wide_bar} {percent:>3}%  {msg}  {eta} left")
+}
 
 fn styled(bar: ProgressBar, template: &str) -> ProgressBar {
     spinner::stop();
@@ -64,7 +66,7 @@ impl Observer for Progress {
     fn progress(&self, report: &Report, read_bytes: u64, total_bytes: Option<u64>) -> Result<()> {
         self.replaces_spinner.get_or_init(spinner::stop);
         let bar = self.bar.get_or_init(|| match total_bytes {
-            Some(total) => styled(ProgressBar::new(total), BAR),
+            Some(total) => progress_bar(total),
             None => styled(ProgressBar::new_spinner(), "{spinner} {bytes}  {msg}"),
         });
         bar.set_message(counted(report.games, "game"));

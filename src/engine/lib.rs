@@ -13,11 +13,15 @@ pub mod error;
 
 pub mod bits;
 
+pub mod real;
+
 pub mod encoding;
 
 pub mod chess;
 
 pub mod cpu;
+
+pub mod tablebases;
 
 pub mod pgn;
 

@@ -6,10 +6,12 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use arrow::ipc::reader::StreamReader;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 
 use super::waiting::{from_json, in_background, to_json};
-use crate::{Change, Corpus, Library, Mode, ParadoxRequest, Query, Result};
+use crate::{AnalysisJob, AnalysisOptions, Change, Corpus, Library, Mode, ParadoxRequest, Query, Result};
 
 #[pyfunction]
 pub fn compile(py: Python<'_>, inputs: Vec<PathBuf>, output: PathBuf, options: String) -> PyResult<String> {
@@ -51,8 +53,8 @@ pub fn main(py: Python<'_>, arguments: Vec<OsString>, launcher: Vec<OsString>) -
 
 /// The number of games that a change affected, and its warnings.
 type Committed = PyResult<(u64, Vec<String>)>;
-/// The text of a query, and the files of its library.
-type Filter = (String, Vec<PathBuf>);
+/// The text of a query, the files of its library, and the folder of its tablebases.
+type Filter = (String, Vec<PathBuf>, Option<PathBuf>);
 
 /// Prepares and commits a change with the GIL released. `prepare` may add warnings to the vector that it is given.
 fn commit(
@@ -69,12 +71,16 @@ fn commit(
     })
 }
 
-fn parse((text, libraries): &Filter, warnings: &mut Vec<String>) -> Result<Query> {
-    let library = Library::read(libraries)?;
+fn parse((text, libraries, syzygy): &Filter, warnings: &mut Vec<String>) -> Result<Query> {
+    let library = Library::read(libraries)?.with_syzygy(syzygy.as_deref())?;
     let query = Query::parse_with(text, &library)?;
     warnings.extend_from_slice(library.warnings());
     warnings.extend(query.warning().map(str::to_owned));
     Ok(query)
+}
+
+fn parse_or_all(filter: Option<Filter>, warnings: &mut Vec<String>) -> Result<Query> {
+    filter.map_or(Ok(Query::default()), |filter| parse(&filter, warnings))
 }
 
 #[pyfunction]
@@ -99,6 +105,52 @@ pub fn index(py: Python<'_>, path: PathBuf, filter: Option<Filter>) -> Committed
 #[pyfunction]
 pub fn drop_index(py: Python<'_>, path: PathBuf, name: String) -> Committed {
     commit(py, move |_| Change::drop_index(path, &name))
+}
+
+/// Analyses the games that match, or all games if `filter` is `None`. `options` is the JSON of the other options.
+#[pyfunction]
+pub fn analyse(
+    py: Python<'_>,
+    path: PathBuf,
+    filter: Option<Filter>,
+    options: String,
+    threads: usize,
+) -> Committed {
+    let mut options: AnalysisOptions = from_json(py, options, &Library::default())?;
+    in_background(py, threads, move || {
+        let mut warnings = Vec::new();
+        options.filter = parse_or_all(filter, &mut warnings)?;
+        let mut job = AnalysisJob::new(path, &options)?;
+        warnings.extend_from_slice(&job.plan().warnings);
+        job.run(|_| {})?;
+        Ok((job.stored(), warnings))
+    })
+}
+
+#[pyfunction]
+pub fn drop_analysis(py: Python<'_>, path: PathBuf, filter: Option<Filter>) -> Committed {
+    commit(py, move |warnings| Change::drop_analysis(path, &parse_or_all(filter, warnings)?))
+}
+
+#[pyfunction]
+pub fn attach_file(py: Python<'_>, path: PathBuf, file: PathBuf, columns: Option<Vec<String>>) -> Committed {
+    commit(py, move |_| Change::attach(path, file, columns.as_deref()))
+}
+
+/// `stream` holds the rows in Arrow's IPC stream format.
+#[pyfunction]
+pub fn attach_rows(
+    py: Python<'_>,
+    path: PathBuf,
+    stream: PyBackedBytes,
+    columns: Option<Vec<String>>,
+) -> Committed {
+    commit(py, move |_| Change::attach_rows(path, StreamReader::try_new(&*stream, None)?, columns.as_deref()))
+}
+
+#[pyfunction]
+pub fn drop_column(py: Python<'_>, path: PathBuf, name: String) -> Committed {
+    commit(py, move |_| Change::drop_column(path, &name))
 }
 
 #[pyfunction]

@@ -23,8 +23,8 @@ mod _native {
     use super::errors::{CorpusError, Error, InputError, QueryError, SqlError};
     #[pymodule_export]
     use super::functions::{
-        clear_rejects, compact, compile, drop_index, edit, index, join, main, paradox, remove,
-        remove_duplicates, rename, subset, upgrade,
+        analyse, attach_file, attach_rows, clear_rejects, compact, compile, drop_analysis, drop_column,
+        drop_index, edit, index, join, main, paradox, remove, remove_duplicates, rename, subset, upgrade,
     };
     #[pymodule_export]
     use super::{open_corpus::NativeCorpus, results::NativeResult};

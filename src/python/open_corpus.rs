@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use arrow::ipc::reader::StreamReader;
 use plyscan_engine::cpu::VectorLevel;
 use plyscan_store::analysis::players::{name_warning, parse_name};
+use plyscan_store::analysis::puzzles::{PuzzleSearch, puzzle_rows};
 use plyscan_store::background::{Background, thread_pool};
 use plyscan_store::columns::batches_or_error;
 use plyscan_store::corpus::ProtectedPaths;
@@ -54,6 +55,7 @@ impl NativeCorpus {
         path: PathBuf,
         libraries: Vec<PathBuf>,
         weights: Option<PathBuf>,
+        syzygy: Option<PathBuf>,
         threads: Option<NonZeroUsize>,
         memory_limit: Option<usize>,
     ) -> PyResult<NativeCorpus> {
@@ -66,7 +68,7 @@ impl NativeCorpus {
             let mut options = SessionOptions::default();
             options.threads = threads;
             options.memory_limit = memory_limit;
-            options.library = Library::read(&libraries)?;
+            options.library = Library::read(&libraries)?.with_syzygy(syzygy.as_deref())?;
             options.weights = weights;
             let corpus = Corpus::open_or_compile(&path)?;
             let mut session = Session::protecting(&corpus, &options, protected)?;
@@ -185,6 +187,16 @@ impl NativeCorpus {
             let dossier = corpus.report(&options)?;
             let tables = dossier.tables().map(|(name, rows)| (name, NativeResult::from_batch(rows.clone())));
             Ok((dossier.summary(), dossier.html()?, tables.collect()))
+        })
+    }
+
+    /// Returns the puzzles and the warnings.
+    fn puzzles(&self, py: Python<'_>, options: String) -> PyResult<(NativeResult, Vec<String>)> {
+        let options = self.request(py, options)?;
+        self.run(py, move |corpus| {
+            let (search, mut puzzles) = (PuzzleSearch::new(corpus, &options)?, Vec::new());
+            search.run(&mut puzzles, |_, _| {})?;
+            Ok((NativeResult(puzzle_rows(puzzles, &options)?), search.warnings().to_vec()))
         })
     }
 

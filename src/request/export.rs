@@ -88,7 +88,7 @@ impl ExportRequest {
             None if as_games => kind.order().to_vec(),
             None => usual,
             Some(_) if as_games => return Err(RequestError::ColumnsOfGames(format.name()).into()),
-            Some(names) => names.iter().map(|name| kind.column(name)).collect::<Result<_, _>>()?,
+            Some(names) => names.iter().map(|name| corpus.column(kind, name)).collect::<Result<_, _>>()?,
         };
         let mut query =
             self.filter.as_deref().map(|text| Query::parse_with(text, session.library())).transpose()?;

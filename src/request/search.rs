@@ -99,6 +99,7 @@ impl SearchRequest {
 
     /// Chooses, orders and limits the rows and the columns of `matches`, which has the games of this search.
     pub(crate) fn list(&self, matches: Matches) -> Result<Matches> {
+        self.sort.check(matches.corpus())?;
         let mut matches = matches.ordered_by(self.sort.clone()).memory_limit(self.memory_limit);
         if self.every_ply {
             matches = matches.at_every_ply();

@@ -41,6 +41,8 @@ pub enum ApiError {
     Parameter(String),
     #[error("there is no {0}")]
     NotFound(String),
+    #[error("this needs an engine; start the server with --engine")]
+    NoEngine,
     #[error("this route takes another method")]
     Method,
     #[error("plyscan has failed inside; please report the request")]
@@ -78,7 +80,7 @@ impl ApiError {
             ApiError::BodyBytes(_) => StatusCode::PAYLOAD_TOO_LARGE,
             ApiError::Time(_) | ApiError::Library(Error::Cancelled) => StatusCode::SERVICE_UNAVAILABLE,
             ApiError::Crowded => StatusCode::TOO_MANY_REQUESTS,
-            ApiError::NotFound(_) => StatusCode::NOT_FOUND,
+            ApiError::NotFound(_) | ApiError::NoEngine => StatusCode::NOT_FOUND,
             ApiError::Method => StatusCode::METHOD_NOT_ALLOWED,
             ApiError::FromSqlProcess { status, .. } => {
                 StatusCode::from_u16(*status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)

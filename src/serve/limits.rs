@@ -16,6 +16,8 @@ pub const ROWS: usize = 10_000;
 pub const DOWNLOAD_GAMES: usize = 200_000;
 /// The most entries in a list of the explorer's games or of players' names.
 pub const LISTED: usize = 100;
+/// The most nodes for which the engine evaluates one position.
+pub const ENGINE_NODES: u64 = 10_000_000;
 /// The default time limit of a request. It includes the wait for a worker pool.
 pub const DEFAULT_SECONDS: u64 = 60;
 /// The number of worker pools, and so of requests that are worked on at once.

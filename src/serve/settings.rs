@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use plyscan_sql::SessionOptions;
 use plyscan_store::openings::Openings;
+use plyscan_store::uci::EnginePool;
 
 use super::token::AccessToken;
 
@@ -23,6 +24,8 @@ pub struct ServerSettings {
     pub session: SessionOptions,
     /// The memory limit in bytes for the sorts, groupings and joins of all SQL statements together.
     pub sql_memory_limit: usize,
+    /// The engines that evaluate positions and find puzzles, if the user has named a program.
+    pub engines: Option<EnginePool>,
     /// The launcher that starts the processes which run SQL.
     pub launcher: Launcher,
 }

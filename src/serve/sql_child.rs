@@ -11,6 +11,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::mpsc::{Receiver, channel};
 
+use plyscan_engine::language::LibrarySource;
 use plyscan_sql::{Session, SessionOptions, is_out_of_memory};
 use plyscan_store::background;
 use plyscan_store::parallel::no_thread;
@@ -32,8 +33,7 @@ pub struct ChildSetup {
     pub threads: Option<NonZeroUsize>,
     /// The memory limit in bytes for sorts, groupings and joins.
     pub memory_limit: usize,
-    /// The texts of the user's definitions, as the server read them. Their files may have changed since.
-    pub library: Vec<String>,
+    pub library: LibrarySource,
     /// The weights of Power of Position as TOML, which preserves the numbers exactly.
     pub weights: String,
 }
@@ -121,9 +121,7 @@ fn open_session(folder: &Path, setup: &ChildSetup) -> Result<Session, ApiError> 
     options.threads = setup.threads;
     options.memory_limit = Some(setup.memory_limit);
     options.weights = toml::from_str(&setup.weights).map_err(|error| Error::Internal(error.to_string()))?;
-    for text in &setup.library {
-        options.library.define(text, "the server's library").map_err(Error::from)?;
-    }
+    options.library = setup.library.open("the server's library")?;
     Ok(Session::confined(&Corpus::open(folder)?, &options)?)
 }
 

@@ -34,7 +34,7 @@ impl SqlProcess {
         let setup = ChildSetup {
             threads: options.threads,
             memory_limit,
-            library: options.library.sources().to_vec(),
+            library: options.library.source(),
             weights: toml::to_string(&options.weights).map_err(io::Error::other)?,
         };
         let mut command = settings.launcher.command();

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use plyscan_engine::language::{Expr, Library, Query, Subtree};
 use plyscan_engine::measures::power::Weights;
 use plyscan_store::analysis::players::AskedNames;
-use plyscan_store::columns::TableKind;
+use plyscan_store::columns::{Column, TableKind};
 use plyscan_store::corpus::Corpus;
 
 use crate::Result;
@@ -60,6 +60,11 @@ pub struct TableSource {
 }
 
 impl TableSource {
+    /// Returns the columns of the table, without the count of a tallied one.
+    pub fn columns(&self) -> Vec<Column> {
+        self.catalog.corpus.columns(self.kind)
+    }
+
     pub fn new(catalog: &Arc<Catalog>, kind: TableKind, query: Option<&str>) -> Result<TableSource> {
         let parsed = query.map(|text| Query::parse_with(text, &catalog.library)).transpose()?;
         let filter = match (parsed, kind) {

@@ -24,6 +24,10 @@ pub enum SqlError {
              predicates; use search_plies('P') or matches(score, 'QUERY')"
     )]
     NeedsGame(String),
+    #[error("{}", .0.lacks_tablebases())]
+    NoTablebases(plyscan_engine::tablebases::Metric),
+    #[error("{0:?} may have fractions, so it must be written in the call itself, and not come from a column")]
+    FractionsNeedLiteral(String),
     #[error("the definition {0} would shadow the SQL function of that name")]
     ShadowsStandardFunction(String),
     #[error("a table of yours needs a name")]

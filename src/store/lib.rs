@@ -23,6 +23,8 @@ pub mod background;
 
 pub mod deserialize;
 
+pub mod uci;
+
 pub mod table;
 
 pub mod openings;
@@ -53,12 +55,14 @@ pub use plyscan_engine::{
 
 pub use self::analysis::explorer::{ExploreOptions, Interval};
 pub use self::analysis::heatmap::Heatmap;
+pub use self::analysis::puzzles::PuzzleOptions;
 pub use self::analysis::repertoire::{Repertoire, RepertoireGaps, RepertoireOptions, RepertoireSummary};
 pub use self::analysis::report::{Dossier, DossierOptions};
 pub use self::analysis::themes::Occurrence;
 pub use self::compile::{CompileOptions, Duplicate, Report, compile};
 pub use self::corpus::{Corpus, Mode};
 pub use self::deserialize::read_request;
-pub use self::edit::{Change, join};
+pub use self::edit::{AnalysisJob, AnalysisOptions, AnalysisPlan, Change, join};
 pub use self::output::{WriteOptions, WriteSummary};
 pub use self::scan::{Matches, Order};
+pub use self::uci::EngineOptions;

@@ -4,10 +4,13 @@
 #![cfg_attr(not(feature = "sql"), allow(dead_code, unused_imports))]
 
 mod annotations;
+mod attach;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod docs;
 mod duplicates;
+#[cfg(unix)]
+mod engines;
 mod exports;
 mod files;
 mod formats;

@@ -489,7 +489,8 @@ fn an_attachment_is_counted_verified_and_copied_and_never_lost_to_a_rewrite() {
     assert_eq!(sandbox.files("joined").len(), 7);
 }
 
-/// Only a debug build has the fault points. No command attaches files, so this test starts itself as the writer.
+/// Only a debug build has the fault points. No command adds, replaces and retires attachments at once, so this test
+/// starts itself as the writer.
 #[cfg(debug_assertions)]
 #[test]
 fn a_fault_at_any_point_leaves_the_old_attachments_or_the_new() {

@@ -1,6 +1,7 @@
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Output};
+use std::time::Duration;
 
 pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/data/sample.pgn");
 pub const FEW: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/few.pgn");
@@ -109,6 +110,18 @@ impl Sandbox {
     pub fn games(&self, corpus: &str) -> u64 {
         plyscan::Corpus::open(self.path(corpus)).unwrap().games()
     }
+}
+
+/// Waits for something that another process does. It gives up only so that a failure does not hang.
+#[track_caller]
+pub fn wait_until(has_happened: impl Fn() -> bool) {
+    for _ in 0..6000 {
+        if has_happened() {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    panic!("it did not happen in two minutes");
 }
 
 pub fn without_heading(csv: &str) -> String {

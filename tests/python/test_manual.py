@@ -105,7 +105,8 @@ def transcript(console):
         )
         shows_an_error = re.search("^error:", shown, re.MULTILINE) is not None
         assert (done.returncode != 0) == shows_an_error, command + done.stdout
-        text += command + re.sub(r" in \d+\.\d s", " in 0.1 s", done.stdout)
+        printed = re.sub(r" in \d+\.\d s", " in 0.1 s", done.stdout)
+        text += command + re.sub(r"(about|in) \d+ (second|minute)s?", r"\1 5 seconds", printed)
         if not text.endswith("\n"):
             text += "\n"
     return text

@@ -86,6 +86,9 @@ pub struct LibraryFlag {
     /// A file of your own predicates; may be given more than once
     #[arg(long = "library", value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// The folder of Syzygy tablebases, for wdl and dtz
+    #[arg(long, value_name = "FOLDER")]
+    syzygy: Option<PathBuf>,
     #[arg(skip)]
     library: OnceCell<Library>,
 }
@@ -97,7 +100,7 @@ impl LibraryFlag {
         if let Some(library) = self.library.get() {
             return Ok(library);
         }
-        let library = Library::read(&self.files)?;
+        let library = Library::read(&self.files)?.with_syzygy(self.syzygy.as_deref())?;
         library.warnings().iter().for_each(warn);
         Ok(self.library.get_or_init(|| library))
     }
@@ -230,11 +233,17 @@ impl Confirmation {
             return Ok(());
         }
         say(format!("this will {what}"));
+        self.ask()?;
+        commit_with_progress(change)?;
+        say("done");
+        Ok(())
+    }
+
+    /// Asks whether to go on, where that is needed, and fails if the user declines.
+    pub fn ask(&self) -> Result<()> {
         if !self.yes && io::stdin().is_terminal() && !agrees()? {
             return Err(CommandError::Declined.into());
         }
-        commit_with_progress(change)?;
-        say("done");
         Ok(())
     }
 }

@@ -1,5 +1,5 @@
 //! This module defines the arguments that say where results go and in what format: [`Output`] for a command that writes
-//! tables, and [`GameOutput`] for one that can also write games.
+//! tables, [`WorksheetOutput`] for one that can also write puzzles, and [`GameOutput`] for one that can also write games.
 //!
 //! `--format` takes precedence over the extension of the output file, which takes precedence over the command's
 //! default. Without `--format`, an unknown extension is an error.
@@ -51,16 +51,38 @@ pub struct Output {
     /// In CSV, keep text that a spreadsheet would take for a formula as it is
     #[arg(long)]
     pub exact: bool,
-    /// The options that the flags of [`GameOutput`] have set.
+    /// The options that the flags of [`WorksheetOutput`] and [`GameOutput`] have set.
     #[arg(skip)]
     for_games: WriteOptions,
 }
 
 #[derive(Args)]
 #[command(mut_arg("format", |format| format.value_parser(format_parser(|_| true))))]
-pub struct GameOutput {
+pub struct WorksheetOutput {
     #[command(flatten)]
     output: Output,
+    /// The heading of a worksheet [default: the players and themes of the query]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// What the solver is to do; a worksheet prints it under its heading
+    #[arg(long, value_name = "TEXT")]
+    task: Option<String>,
+}
+
+impl WorksheetOutput {
+    /// Returns the output, with the options for writing a worksheet.
+    pub fn resolve(&self) -> Output {
+        let mut output = self.output.clone();
+        output.for_games.title = self.title.clone();
+        output.for_games.task = self.task.clone();
+        output
+    }
+}
+
+#[derive(Args)]
+pub struct GameOutput {
+    #[command(flatten)]
+    output: WorksheetOutput,
     /// In PGN, put the comment { match } after the ply of the result
     #[arg(long)]
     mark: bool,
@@ -79,12 +101,6 @@ pub struct GameOutput {
     /// Start PGN from the match, EPD or a worksheet's diagram so many plies before that ply [default: on a worksheet, before the idea; else 0]
     #[arg(long, value_name = "PLIES")]
     before: Option<usize>,
-    /// The heading of a worksheet [default: the players and themes of the query]
-    #[arg(long, value_name = "TEXT")]
-    title: Option<String>,
-    /// What the solver is to do; a worksheet prints it under its heading
-    #[arg(long, value_name = "TEXT")]
-    task: Option<String>,
     /// The half-moves in each answer of a worksheet [default: up to the point of the idea]
     #[arg(long, value_name = "PLIES")]
     answer_plies: Option<NonZeroUsize>,
@@ -93,17 +109,16 @@ pub struct GameOutput {
 impl GameOutput {
     /// Returns the output, with the options for writing games.
     pub fn resolve(&self) -> Output {
-        let mut options = WriteOptions::default();
+        let mut output = self.output.resolve();
+        let options = &mut output.for_games;
         options.mark = self.mark;
         options.from_match = self.from_match;
         options.no_annotations = self.no_annotations;
         options.merge = self.merge;
         options.merge_depth = self.merge_depth;
         options.before = self.before;
-        options.title = self.title.clone();
-        options.task = self.task.clone();
         options.answer_plies = self.answer_plies;
-        Output { for_games: options, ..self.output.clone() }
+        output
     }
 }
 
@@ -158,10 +173,17 @@ impl Output {
 
     /// Writes the rows as the whole output, and returns their number.
     pub fn write(&self, rows: ResultSet) -> Result<u64> {
-        let options = self.options()?;
-        let written = rows.write(self.destination()?, self.format(), &options)?;
-        say_guarded(written.guarded_cells);
-        Ok(written.rows)
+        self.writer()?(rows)
+    }
+
+    /// Checks the options and opens the output, and returns a function that does the rest of [`write`](Output::write).
+    pub fn writer(&self) -> Result<impl FnOnce(ResultSet) -> Result<u64>> {
+        let (options, out, format) = (self.options()?, self.destination()?, self.format());
+        Ok(move |rows: ResultSet| {
+            let written = rows.write(out, format, &options)?;
+            say_guarded(written.guarded_cells);
+            Ok(written.rows)
+        })
     }
 
     pub fn write_batch(&self, batch: RecordBatch) -> Result<()> {

@@ -3,10 +3,10 @@
 
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, BooleanArray, Int64Array, RecordBatch};
+use arrow::array::{ArrayRef, BooleanArray, Int64Array, RecordBatch, StringArray};
 use indicatif::DecimalBytes;
 use plyscan_store::corpus::{Corpus, FORMAT_VERSION, Sizes};
-use plyscan_store::output::{Format, labelled_row, thousands};
+use plyscan_store::output::{Format, counted, labelled_row, thousands};
 
 use crate::Result;
 use crate::cli::args::options::Source;
@@ -52,6 +52,9 @@ fn row(corpus: &Corpus) -> Result<RecordBatch> {
         .extend(corpus.coverage()?.named().map(|(name, games)| number(format!("games_with_{name}"), games)));
     let parts = sizes.in_scan.iter().chain(&sizes.tables);
     columns.extend(parts.map(|(name, &bytes)| number(format!("{name}_bytes"), bytes)));
+    columns.push(number("games_analysed".to_owned(), corpus.analysed_games()?.by_engine.values().sum()));
+    let names: Vec<&str> = corpus.user_columns().iter().map(|column| column.name.as_str()).collect();
+    columns.push(("your_columns".to_owned(), Arc::new(StringArray::from(vec![names.join(",")]))));
     Ok(RecordBatch::try_from_iter(columns)?)
 }
 
@@ -86,6 +89,14 @@ fn text(corpus: &Corpus) -> Result<String> {
     add("games with", "");
     for (name, count) in corpus.coverage()?.named() {
         add(&format!("  {name}"), &format!("{} ({}%)", thousands(count), 100 * count / games));
+    }
+    for ((engine, nodes), games) in corpus.analysed_games()?.by_engine {
+        add("analysed", &format!("{} by {engine}, at {}", counted(games, "game"), counted(nodes, "node")));
+    }
+    for column in corpus.user_columns() {
+        let (kind, bytes) =
+            (if column.whole { "integers" } else { "floats" }, corpus.column_bytes(column.name));
+        add("your column", &format!("{} ({kind}, {})", column.name, DecimalBytes(bytes)));
     }
     Ok(text)
 }

@@ -2,18 +2,16 @@
 
 pub mod cluster;
 pub mod compile;
-pub mod edit;
 pub mod explore;
 #[cfg(feature = "sql")]
 pub mod export;
 pub mod graph;
 pub mod heatmap;
-pub mod index;
 pub mod info;
 pub mod measures;
 pub mod players;
 pub mod predicates;
-pub mod rejects;
+pub mod puzzles;
 pub mod repertoire;
 pub mod report;
 pub mod search;
@@ -22,3 +20,4 @@ pub mod serve;
 pub mod show;
 #[cfg(feature = "sql")]
 pub mod sql;
+pub mod upkeep;

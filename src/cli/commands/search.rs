@@ -193,12 +193,5 @@ impl Search {
 pub fn fitted(rows: ResultSet, output: &Output) -> Result<ResultSet> {
     let is_narrow =
         output.is_on_screen() && Destination::screen_width().is_some_and(|width| width < WIDE_SCREEN);
-    if !is_narrow || rows.search.is_none() {
-        return Ok(rows);
-    }
-    let kept: Vec<usize> = FEW_COLUMNS.iter().filter_map(|name| rows.schema.index_of(name).ok()).collect();
-    Ok(rows.converted(rows.schema.project(&kept)?.into(), move |batches| {
-        let kept = kept.clone();
-        Box::new(batches.map(move |batch| Ok(batch?.project(&kept)?)))
-    }))
+    if is_narrow && rows.search.is_some() { rows.with_only(&FEW_COLUMNS) } else { Ok(rows) }
 }

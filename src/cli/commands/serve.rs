@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use plyscan_store::openings::Openings;
 use plyscan_store::output::{Destination, counted};
+use plyscan_store::uci::EnginePool;
 
 use crate::cli::args::options::{Global, LibraryFlag, MemoryFlag, Source, WeightsFlag};
 use crate::cli::terminal::{say, warn};
@@ -15,7 +16,7 @@ use crate::serve::{
     AccessToken, CHILD_FLAG, DEFAULT_SECONDS, HOW_TO_GET_THE_PAGE, Launcher, LiveCorpus, ServerSettings,
     TOKEN_VARIABLE, WebServer, open_in_browser, run_sql_child,
 };
-use crate::{Error, Result};
+use crate::{EngineOptions, Error, Result};
 
 const DAY_SECONDS: u64 = 24 * 60 * 60;
 
@@ -39,6 +40,9 @@ pub struct Args {
     /// Name positions from your own table, with the columns eco, name and pgn
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
+    /// Evaluate positions and find puzzles with this UCI engine [default, if no path follows: stockfish]
+    #[arg(long, value_name = "PATH")]
+    engine: Option<Option<PathBuf>>,
     /// Run SQL for the server that has started this process
     #[arg(long = CHILD_FLAG, hide = true)]
     is_sql_child: bool,
@@ -71,6 +75,7 @@ impl Args {
             openings: Openings::read_or_built_in(self.openings.as_deref())?,
             session,
             sql_memory_limit: self.memory.limit.unwrap_or_else(plyscan_store::memory::default_limit),
+            engines: self.engine.map(start_engines).transpose()?,
             launcher,
         };
         let source = LiveCorpus::new(&self.source.path, || self.source.open())?;
@@ -87,6 +92,12 @@ impl Args {
         }
         server.run()
     }
+}
+
+fn start_engines(program: Option<PathBuf>) -> Result<EnginePool> {
+    let mut options = EngineOptions::default();
+    options.program = program;
+    EnginePool::start(&options)
 }
 
 /// Replaces this process by the same command with the token in its environment, as Unix shows every command line

@@ -12,10 +12,11 @@ use std::ops::Range;
 use shakmaty::{CastlingMode, Color};
 
 use super::{
-    Annotation, Clock, Elapsed, Eval, Header, Keyword, MoveWord, Phase, Phases, Planes, State, Tags,
-    Variations,
+    Analysis, Annotation, Attached, Clock, ColumnName, Elapsed, Eval, Header, Keyword, MoveWord,
+    NOTHING_ATTACHED, Phase, Phases, Planes, State, Tags, Variations,
 };
 use crate::error::Invalid;
+use crate::real::Real;
 
 /// The number of a game in its corpus: accepted games count from 0 in input order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,12 +50,14 @@ pub struct Game {
     pub words: Vec<MoveWord>,
     pub phases: Phases,
     pub clocks: Vec<Clock>,
+    /// The evaluations that came with the game. [`Game::moves`] gives those that are in use.
     pub evals: Vec<Eval>,
     /// The time that comments state for each move. There is one entry for each move, or the list is empty.
     pub elapsed: Vec<Elapsed>,
     pub annotations: Vec<Annotation>,
     /// The moves of the variations among the annotations, or `None` if no variation has a move.
     pub variations: Option<Box<Variations>>,
+    pub attached: Option<Box<Attached>>,
 }
 
 impl Game {
@@ -73,20 +76,26 @@ impl Game {
             elapsed: Vec::new(),
             annotations: Vec::new(),
             variations: None,
+            attached: None,
         }
     }
 
-    /// Drops the comments, glyphs and variations.
+    /// Drops the comments, glyphs and variations, and an engine's best moves, which an export writes as comments.
     pub fn clear_annotations(&mut self) {
+        if let Some(analysis) = self.attached.as_mut().and_then(|attached| attached.analysis.as_mut()) {
+            analysis.best_moves.fill(MoveWord::NONE);
+        }
         (self.annotations, self.variations) = (Vec::new(), None);
     }
 
     /// Borrows the moves and what goes with them, for replay.
     pub fn moves(&self) -> GameMoves<'_> {
+        let attached = self.attached.as_deref().unwrap_or(&NOTHING_ATTACHED);
         GameMoves {
             castling_mode: self.castling_mode,
             clocks: &self.clocks,
-            evals: &self.evals,
+            evals: attached.evals_or(&self.evals),
+            attached,
             annotations: &self.annotations,
             ..GameMoves::bare(self.start.as_deref().unwrap_or(&State::INITIAL), &self.words, self.phases)
         }
@@ -110,12 +119,13 @@ impl Game {
             start: Some(Box::new(start)),
             words: later(&self.words, ply),
             clocks: later(&self.clocks, ply),
-            evals: later(&self.evals, ply),
+            evals: later(self.moves().evals, ply),
             elapsed: later(&self.elapsed, ply),
             annotations: kept
                 .map(|annotation| Annotation { ply: annotation.ply - ply, ..annotation.clone() })
                 .collect(),
             variations: None,
+            attached: None,
         }
     }
 
@@ -131,6 +141,7 @@ impl Game {
             + size_of_val(&self.elapsed[..])
             + annotations.sum::<usize>()
             + self.variations.as_ref().map_or(0, |variations| variations.bytes())
+            + self.attached.as_ref().map_or(0, |attached| attached.bytes())
     }
 
     pub fn player(&self, color: Color) -> Option<&str> {
@@ -167,10 +178,12 @@ pub struct GameMoves<'a> {
     pub phases: Phases,
     /// The mover's clock after each move. There is one entry for each move, or the slice is empty.
     pub clocks: &'a [Clock],
-    /// The evaluation after each move. There is one entry for each move, or the slice is empty.
+    /// The evaluation that is in use after each move. There is one entry for each move, or the slice is empty.
     pub evals: &'a [Eval],
     /// The annotations, in ascending order of ply.
     pub annotations: &'a [Annotation],
+    /// The analysis and the columns of the game's main line, as far as they were asked for.
+    pub attached: &'a Attached,
     /// The stored check bits of the moves. This is `None` if the corpus lacks them or they were not asked for.
     pub checks: Option<Checks<'a>>,
     /// If these moves are only the end of a line, this is the number of its half-moves before them. The plies of the
@@ -243,6 +256,7 @@ impl<'a> GameMoves<'a> {
             clocks: &[],
             evals: &[],
             annotations: &[],
+            attached: &NOTHING_ATTACHED,
             checks: None,
             earlier_plies: 0,
             last_main_ply: u16::MAX,
@@ -385,13 +399,67 @@ impl<'a> GameMoves<'a> {
         self.words.get(ply.wrapping_sub(1)).copied().unwrap_or(MoveWord::NONE)
     }
 
+    /// Returns whether the move that led to a ply takes a piece that has just captured.
+    pub fn is_recapture(&self, ply: usize) -> bool {
+        let moves = self.move_to(ply.saturating_sub(1)).parts().zip(self.move_to(ply).parts());
+        moves.is_some_and(|(first, reply)| first.captured.is_some() && reply.target() == first.target())
+    }
+
     #[inline]
     pub fn clock_at(&self, ply: usize) -> Clock {
         self.clocks.get(ply.wrapping_sub(1)).copied().unwrap_or(Clock::NONE)
     }
 
+    /// Returns the evaluation that is in use at a ply. At ply 0 only an analysis can give one.
     #[inline]
     pub fn eval_at(&self, ply: usize) -> Eval {
-        self.evals.get(ply.wrapping_sub(1)).copied().unwrap_or(Eval::NONE)
+        match ply.checked_sub(1) {
+            Some(index) => self.evals.get(index).copied().unwrap_or(Eval::NONE),
+            None if self.earlier_plies == 0 => self.engine_eval_at(0),
+            None => Eval::NONE,
+        }
+    }
+
+    /// Returns the number that a ply has in the game's main line, or `None` if it lies in a variation.
+    #[inline]
+    fn main_ply(&self, ply: usize) -> Option<usize> {
+        Some(ply + usize::from(self.earlier_plies)).filter(|&ply| ply <= self.last_main_ply.into())
+    }
+
+    /// Returns the game's analysis, if that covers the ply.
+    #[inline]
+    pub fn analysis_at(&self, ply: usize) -> Option<&'a Analysis> {
+        self.attached.analysis.as_ref().filter(|_| self.main_ply(ply).is_some())
+    }
+
+    /// Returns the evaluation of the game's analysis, whether or not it is in use.
+    pub fn engine_eval_at(&self, ply: usize) -> Eval {
+        let stored = || self.analysis_at(ply)?.evals.get(self.main_ply(ply)?).copied();
+        stored().unwrap_or(Eval::NONE)
+    }
+
+    /// Returns the move that the engine would play in the position at a ply.
+    #[inline]
+    pub fn best_move_at(&self, ply: usize) -> Option<MoveWord> {
+        let stored = self.analysis_at(ply)?.best_moves.get(self.main_ply(ply)?);
+        stored.copied().filter(|&word| word != MoveWord::NONE)
+    }
+
+    /// Returns the move that the engine would have played instead of the one that led to a ply, unless both are the same.
+    pub fn better_move_to(&self, ply: usize) -> Option<MoveWord> {
+        self.best_move_at(ply.checked_sub(1)?).filter(|&best| best != self.move_to(ply))
+    }
+
+    /// Returns [`better_move_to`](GameMoves::better_move_to) in SAN.
+    pub fn better_san_to(&self, ply: usize) -> Option<String> {
+        let word = self.better_move_to(ply)?;
+        Some(self.state_at(ply - 1)?.san(word))
+    }
+
+    /// Returns a function that gives the value of a user's column at a ply.
+    #[inline]
+    pub fn column(self, name: ColumnName) -> impl Fn(usize) -> Real + 'a {
+        let values = self.attached.column(name);
+        move |ply| self.main_ply(ply).and_then(|ply| values.get(ply).copied()).unwrap_or(Real::UNKNOWN)
     }
 }

@@ -21,6 +21,7 @@ mod sidecars;
 mod tree;
 
 pub use annotations::annotation::{Annotation, AnnotationKind, Nag, words_of_comment};
+pub use annotations::attached::{Analysis, Attached, ColumnName, ColumnValues, NOTHING_ATTACHED};
 pub use annotations::readings::{Clock, Elapsed, Eval};
 pub use annotations::time_spent::Timing;
 pub use annotations::verdict::{Judgement, RelativeEval, Verdict, win_chance};

@@ -55,6 +55,9 @@ pub enum Error {
         /// A description of the damage.
         what: String,
     },
+    /// A chess engine is missing, or has crashed, hung or broken the protocol.
+    #[error("{0}")]
+    Engine(String),
     /// A SQL statement is malformed, or failed.
     #[error("{0}")]
     Sql(String),

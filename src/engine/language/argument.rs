@@ -9,9 +9,10 @@ use super::diagnostic::{Diagnostic, Parsed, TextSpan};
 use super::names::suggestion;
 use super::syntax::Kind;
 use super::value::Value;
-use super::{Binding, Comparison, Expr, Number, Op, Set, limits, squares};
+use super::{Binding, Comparison, Expr, Number, Op, Quantity, Set, limits, squares};
 use crate::chess::{Keyword, Phase, role_name};
 use crate::error::QueryErrorKind;
+use crate::real::Real;
 
 /// An expanded value, with the span of the text that it came from.
 #[derive(Clone)]
@@ -44,7 +45,7 @@ impl Argument {
             Kind::Type => _ = self.role()?,
             Kind::Op => _ = self.op()?,
             Kind::Phase => _ = self.phase()?,
-            Kind::Number => _ = self.number()?,
+            Kind::Number => _ = self.amount()?,
             Kind::File if !is_any(word) && !matches!(word.as_bytes(), [b'a'..=b'h' | b'A'..=b'H']) => {
                 return Err(self.is_not("a file: write a letter from a to h, or any"));
             }
@@ -74,6 +75,9 @@ impl Argument {
     pub fn text(&self) -> Parsed<&str> {
         match &self.value {
             Value::Word(word) => Ok(word),
+            Value::Number(number) if number.as_real_constant().is_some() => {
+                Err(self.is_not("a whole number"))
+            }
             Value::Number(_) => Err(self.is_not("a plain number: it depends on the game")),
             _ => Err(self.is_not("a word")),
         }
@@ -128,10 +132,17 @@ impl Argument {
         }
     }
 
-    /// Returns the argument as a [`Number`], which may depend on the game and need not be a constant.
+    /// Returns the argument as a [`Number`], which may depend on the game and may have fractions.
     pub fn amount(&self) -> Parsed<Number> {
         match &self.value {
             Value::Number(number) => Ok(number.clone()),
+            Value::Word(word)
+                if word.contains(['.', 'e', 'E'])
+                    && let Ok(fraction) = word.trim().parse::<f64>()
+                    && fraction.is_finite() =>
+            {
+                Ok(Quantity::Fraction(Real::from_float(fraction)).into())
+            }
             _ => Ok(Number::plain(self.number()?)),
         }
     }

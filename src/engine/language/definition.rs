@@ -18,6 +18,7 @@ use super::diagnostic::{Parsed, TextSpan};
 use super::syntax::{Connective, Kind, Prefix, Sign, Signature, Signatures};
 use super::types::{ParameterSet, ResultType, Type};
 use super::value::Value;
+use crate::tablebases::Tablebases;
 
 /// A checked expression, with the span of its text.
 #[derive(Debug)]
@@ -145,6 +146,7 @@ pub struct Call<'a> {
     pub predicate: &'a dyn Fn(&str, Color) -> Parsed<Expr>,
     /// Whether to keep what themes state about where their ideas begin. Only a worksheet needs that.
     pub keeps_ideas: bool,
+    pub tablebases: Option<&'a Tablebases>,
 }
 
 impl Index<usize> for Call<'_> {

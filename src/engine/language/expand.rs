@@ -9,18 +9,21 @@ use std::cell::Cell;
 use shakmaty::{Bitboard, Color};
 
 use super::argument::{Argument, is_any};
+use super::arithmetic::{added, compared, multiplied};
 use super::check::needs_a_side;
 use super::definition::{Body, Call, Definition, Operation, Scope, Term};
 use super::diagnostic::{Diagnostic, Parsed, TextSpan};
 use super::syntax::{Connective, Kind, Prefix, Sign};
 use super::value::Value;
-use super::{Binding, Expr, Number, Quantity, Set, Variable, limits};
+use super::{Binding, Expr, Set, Variable, limits};
 use crate::chess::Keyword;
 use crate::error::QueryErrorKind;
+use crate::tablebases::Tablebases;
 
 /// The state of the expansion of one query.
 pub struct Expander<'a> {
     builtins: &'a dyn Scope,
+    tablebases: Option<&'a Tablebases>,
     /// The number of operations built so far, including discarded ones. A short text can stand for exponentially many.
     effort: Cell<usize>,
     /// The number of nested bindings that are being expanded.
@@ -36,9 +39,9 @@ struct Frame<'a> {
     literal: fn(Bitboard) -> Set,
 }
 
-impl Expander<'_> {
-    pub fn new(builtins: &dyn Scope) -> Expander<'_> {
-        Expander { builtins, effort: Cell::new(0), bindings: Cell::new(0), keeps_ideas: false }
+impl<'a> Expander<'a> {
+    pub fn new(builtins: &'a dyn Scope, tablebases: Option<&'a Tablebases>) -> Expander<'a> {
+        Expander { builtins, tablebases, effort: Cell::new(0), bindings: Cell::new(0), keeps_ideas: false }
     }
 
     /// Keeps what themes state about their ideas. The result then serves to explain a match, and not to search.
@@ -114,8 +117,7 @@ impl Expander<'_> {
 
     fn compare(&self, [left, op, right]: [&Term; 3], frame: Frame<'_>) -> Parsed<Value> {
         let (left, op, right) = (self.term(left, frame)?, self.term(op, frame)?, self.term(right, frame)?);
-        let op = op.op()?;
-        Ok(added(&[(Sign::Plus, left), (Sign::Minus, right)])?.compared_with_zero(op).into())
+        Ok(compared(left, op.op()?, right)?.into())
     }
 
     fn call(
@@ -168,7 +170,12 @@ impl Expander<'_> {
             Body::Term(term) => term,
             Body::Primitive(build) => {
                 let predicate = &|name: &str, side| self.predicate(name, side, span);
-                return build(&Call { arguments, predicate, keeps_ideas: self.keeps_ideas });
+                return build(&Call {
+                    arguments,
+                    predicate,
+                    keeps_ideas: self.keeps_ideas,
+                    tablebases: self.tablebases,
+                });
             }
         };
         let literal = if definition.is_builtin { Set::Fixed } else { Set::Squares };
@@ -230,49 +237,4 @@ fn joined(connective: Connective, parts: &[Argument]) -> Parsed<Value> {
         Connective::Intersection => Set::and(sets()?).into(),
         Connective::Product => Value::Number(multiplied(parts)?),
     })
-}
-
-fn too_large(limit: impl std::fmt::Display, span: &TextSpan) -> Diagnostic {
-    Diagnostic::new(QueryErrorKind::Limit, span, format!("a number grows past the limit of {limit} here"))
-}
-
-fn times(number: Number, factor: i64, span: &TextSpan) -> Parsed<Number> {
-    let times = |value: i64, limit: i64| match value.checked_mul(factor) {
-        Some(product) if (-limit..=limit).contains(&product) => Ok(product),
-        _ => Err(too_large(limit, span)),
-    };
-    let terms =
-        number.terms.into_iter().map(|(weight, quantity)| Ok((times(weight, limits::WEIGHT)?, quantity)));
-    Ok(Number { terms: terms.collect::<Parsed<_>>()?, constant: times(number.constant, limits::NUMBER)? })
-}
-
-fn bounded(number: Number, span: &TextSpan) -> Parsed<Number> {
-    if number.magnitude() > limits::MAGNITUDE { Err(too_large(limits::MAGNITUDE, span)) } else { Ok(number) }
-}
-
-/// Multiplies numbers. Like a sum, a product is refused if its [`magnitude`](Number::magnitude) exceeds
-/// [`limits::MAGNITUDE`], so no value of a number can overflow when it is evaluated.
-fn multiplied(factors: &[Argument]) -> Parsed<Number> {
-    let mut product = Number::plain(1);
-    for (index, argument) in factors.iter().enumerate() {
-        let (factor, span) = (argument.amount()?, &argument.span);
-        product = match (product.as_plain(), factor.as_plain()) {
-            (Some(so_far), _) => times(factor, so_far, span)?,
-            (None, Some(plain)) => times(product, plain, span)?,
-            (None, None) if index < limits::NESTING => Quantity::Product(product, factor).into(),
-            (None, None) => return Err(Diagnostic::nested_too_deep(span)),
-        };
-        product = bounded(product, span)?;
-    }
-    Ok(product)
-}
-
-fn added(terms: &[(Sign, Argument)]) -> Parsed<Number> {
-    let mut sum = Number::default();
-    for (sign, term) in terms {
-        let more = times(term.amount()?, if *sign == Sign::Minus { -1 } else { 1 }, &term.span)?;
-        sum.terms.extend(more.terms);
-        sum.constant = sum.constant.saturating_add(more.constant);
-    }
-    bounded(sum, &terms.last().map(|(_, term)| term.span.clone()).unwrap_or_default())
 }

@@ -13,6 +13,7 @@
 
 mod advice;
 mod argument;
+mod arithmetic;
 mod check;
 mod definition;
 mod diagnostic;
@@ -35,7 +36,7 @@ pub use self::expr::{
     Number, Op, OpeningWords, OtherPly, PlayerTest, PlyMeasure, Quantity, RepeatCount, Set, Step, Subtree,
     Tally, TimeOp, Variable, quoted,
 };
-pub use self::library::{Library, Topic};
+pub use self::library::{Library, LibrarySource, Topic};
 pub use self::query::Query;
 pub use self::ranking::Ranking;
 pub use self::types::ResultType;

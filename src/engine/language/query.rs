@@ -16,6 +16,7 @@ use super::limits::check_size;
 use super::syntax::Connective;
 use super::{Expr, Level, Library, check, syntax};
 use crate::error::QueryError;
+use crate::tablebases::Tablebases;
 
 /// A question about games, in the predicate language.
 ///
@@ -38,6 +39,8 @@ pub struct Query {
     term: Arc<Term>,
     /// Whether `AnyLine` has been put around `expr` and `term`.
     is_in_any_line: bool,
+    /// The tablebases with which `term` is expanded.
+    tablebases: Option<Tablebases>,
 }
 
 /// The default query has no condition, so every game matches it.
@@ -51,6 +54,7 @@ impl Default for Query {
             only_negates: false,
             term: Arc::new(term),
             is_in_any_line: false,
+            tablebases: None,
         }
     }
 }
@@ -64,7 +68,8 @@ impl Query {
     /// Parses a query that may use the definitions of `library`.
     pub fn parse_with(text: &str, library: &Library) -> Result<Query, QueryError> {
         check_size(text)?;
-        let read = || Query::expand(check::condition(&syntax::parse(text, library, &[])?, library)?, text);
+        let read =
+            || Query::expand(check::condition(&syntax::parse(text, library, &[])?, library)?, text, library);
         read().map_err(|diagnostic| with_advice(diagnostic, text, library).locate(text, None))
     }
 
@@ -85,7 +90,7 @@ impl Query {
                     syntax::Syntax { form: syntax::Form::Quoted(text.clone()), span: 0..0 }
                 });
             }
-            Query::expand(check::call(definition, &trees, library)?, "")
+            Query::expand(check::call(definition, &trees, library)?, "", library)
         };
         read()
             .map_err(|error| QueryError::new(error.kind, format!("{}: {}", definition.name(), error.message)))
@@ -98,11 +103,19 @@ impl Query {
         Query::call(theme, &arguments, &Library::default())
     }
 
-    fn expand(term: Term, text: &str) -> Parsed<Query> {
-        let expanded = Library::expander().expand(&term)?;
+    fn expand(term: Term, text: &str, library: &Library) -> Parsed<Query> {
+        let tablebases = library.tablebases().cloned();
+        let expanded = Library::expander(tablebases.as_ref()).expand(&term)?;
         let expr = expanded.condition()?;
         let only_negates = expr.level() == Level::Position && !expanded.value.affirms();
-        Ok(Query { expr, only_negates, text: text.into(), term: Arc::new(term), is_in_any_line: false })
+        Ok(Query {
+            expr,
+            only_negates,
+            text: text.into(),
+            term: Arc::new(term),
+            is_in_any_line: false,
+            tablebases,
+        })
     }
 
     /// Returns the query with `AnyLine` around it, so that it searches the variations too.
@@ -148,7 +161,8 @@ impl Query {
             Operation::Chain(Connective::And, terms) => &terms[..],
             _ => std::slice::from_ref(&*self.term),
         };
-        let expanded = |term: &Term| Library::expander().expand(term).ok()?.condition().ok();
+        let expanded =
+            |term: &Term| Library::expander(self.tablebases.as_ref()).expand(term).ok()?.condition().ok();
         terms.iter().filter_map(|term| Some((self.text.get(term.span.clone())?, expanded(term)?))).collect()
     }
 
@@ -195,7 +209,7 @@ impl Query {
     /// it past the limits of a query, it is returned without them.
     #[doc(hidden)]
     pub fn with_ideas(&self) -> Expr {
-        let expanded = Library::expander().keeping_ideas().expand(&self.term);
+        let expanded = Library::expander(self.tablebases.as_ref()).keeping_ideas().expand(&self.term);
         expanded.and_then(|expanded| expanded.condition()).unwrap_or_else(|_| self.expr.clone())
     }
 

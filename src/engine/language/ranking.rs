@@ -12,6 +12,7 @@ use super::limits::check_size;
 use super::syntax::{Connective, Prefix};
 use super::{Expr, Level, Library, Number, Quantity, check, syntax};
 use crate::error::QueryError;
+use crate::tablebases::Tablebases;
 
 /// A number for each game, in the predicate language, by which to sort a search.
 ///
@@ -27,6 +28,7 @@ use crate::error::QueryError;
 pub struct Ranking {
     number: Number,
     term: Arc<Term>,
+    tablebases: Option<Tablebases>,
 }
 
 impl Ranking {
@@ -40,8 +42,8 @@ impl Ranking {
         check_size(text)?;
         let read = || {
             let term = check::number(&syntax::parse(text, library, &[])?, library)?;
-            let number = Library::expander().expand(&term)?.amount()?;
-            Ok(Ranking { number, term: Arc::new(term) })
+            let number = Library::expander(library.tablebases()).expand(&term)?.amount()?;
+            Ok(Ranking { number, term: Arc::new(term), tablebases: library.tablebases().cloned() })
         };
         read().map_err(|diagnostic: Diagnostic| diagnostic.locate(text, None))
     }
@@ -50,6 +52,12 @@ impl Ranking {
     #[doc(hidden)]
     pub fn into_ply_number(self) -> Number {
         self.number
+    }
+
+    /// Returns whether the number may have fractions.
+    #[doc(hidden)]
+    pub fn is_real(&self) -> bool {
+        self.number.is_real()
     }
 
     /// Returns a number with one value for a game: the maximum over the plies, if the number varies.
@@ -63,7 +71,12 @@ impl Ranking {
     /// Returns `None` if there is no such condition, or if those statements take it past the limits.
     #[doc(hidden)]
     pub fn measured_plies_with_ideas(&self) -> Option<Expr> {
-        let number = Library::expander().keeping_ideas().expand(&self.term).ok()?.amount().ok()?;
+        let number = Library::expander(self.tablebases.as_ref())
+            .keeping_ideas()
+            .expand(&self.term)
+            .ok()?
+            .amount()
+            .ok()?;
         number.measured_plies().cloned()
     }
 

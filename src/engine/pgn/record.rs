@@ -297,6 +297,7 @@ impl RecordReader<'_> {
             evals: readings.evals,
             elapsed: readings.elapsed,
             variations: None,
+            attached: None,
         };
         let PlayedVariations { broken, past_limit, .. } = build_tree(&mut game);
         if let Some(defect) = past_limit {

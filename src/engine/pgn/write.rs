@@ -1,7 +1,8 @@
 //! This module writes games as PGN in export format.
 //!
 //! A game stores its clocks and evaluations as numbers and its annotations as text. The writer puts both back among the
-//! moves, and generates a command such as `[%clk]` only for a value that no stored comment already gives.
+//! moves, and generates a command such as `[%clk]` only for a value that no stored comment already gives. In a
+//! game that an engine has analysed, a bad move also gets a comment that names the better one.
 
 use shakmaty::{CastlingMode, Color};
 
@@ -13,7 +14,7 @@ use super::tags::{date, start, values};
 use super::tree::with_comment_at;
 use crate::chess::{
     Annotation, AnnotationKind, Elapsed, Eval, Game, GameMoves, Keyword, MoveWord, Nag, Phases, State,
-    Transition, TreeNode,
+    Transition, TreeNode, Verdict,
 };
 
 /// The comment that marks a match.
@@ -147,19 +148,27 @@ fn tokens(
             });
             interrupted = false;
         }
+        let advice = before.and_then(|before| advice(&moves, number, &before, here));
         let generated = commenter.comment(number, here);
-        interrupted |=
-            generated.is_some() || here.iter().any(|annotation| annotation.kind != AnnotationKind::Glyph);
+        interrupted |= generated.is_some()
+            || advice.is_some()
+            || here.iter().any(|annotation| annotation.kind != AnnotationKind::Glyph);
         let (before_it, after_it) = here.split_at(generated_comment_index(here));
-        tokens.extend(
-            before_it
-                .iter()
-                .map(annotation_text)
-                .chain(generated)
-                .chain(after_it.iter().map(annotation_text)),
-        );
+        let (glyphs, before_it) = before_it.split_at(before_it.iter().position(is_in_braces).unwrap_or(0));
+        tokens.extend(glyphs.iter().map(annotation_text).chain(commenter.replacing_eval(number, here)));
+        tokens.extend(before_it.iter().map(annotation_text).chain(advice).chain(generated));
+        tokens.extend(after_it.iter().map(annotation_text));
     }
     tokens
+}
+
+/// Returns a comment such as `{ Blunder. Ne4 was best. }` for the move that led from `before` to a ply, unless the move is
+/// not bad or one of its `own` comments already says so.
+fn advice(moves: &GameMoves<'_>, ply: usize, before: &State, own: &[Annotation]) -> Option<String> {
+    let better = format!("{} was best.", before.san(moves.better_move_to(ply)?));
+    let (initial, rest) = Verdict::at_ply(moves, ply)?.judgement()?.name().split_at(1);
+    let is_new = own.iter().all(|annotation| !annotation.text.contains(&better));
+    is_new.then(|| format!("{{ {}{rest}. {better} }}", initial.to_uppercase()))
 }
 
 fn is_in_braces(annotation: &Annotation) -> bool {
@@ -185,6 +194,15 @@ struct Commenter<'a> {
 }
 
 impl Commenter<'_> {
+    /// Returns a comment with the evaluation that is in use, if a stored comment gives another one. It must come before
+    /// that comment, as readers take the first.
+    fn replacing_eval(&self, ply: usize, own: &[Annotation]) -> Option<String> {
+        let turn = self.moves.turn_at(ply);
+        let stated = comments(own).find_map(|text| Readings::from_commands(text, turn).eval)?;
+        let eval = Some(self.moves.eval_at(ply)).filter(|&eval| eval != stated)?;
+        Some(format!("{{ {} }}", commands::eval_command(eval, self.decimals)?))
+    }
+
     /// Returns a comment with the ply's evaluation, clock and move time, less those that the stored comments already
     /// give. `own` has the annotations of this ply. Returns `None` if there is nothing to write.
     fn comment(&self, ply: usize, own: &[Annotation]) -> Option<String> {
@@ -199,7 +217,7 @@ impl Commenter<'_> {
         let (eval, clock) = (self.moves.eval_at(ply), self.moves.clock_at(ply));
         let elapsed = self.elapsed.get(index).copied().unwrap_or(Elapsed::NONE);
         let mut parts = Vec::new();
-        if from_commands.eval.is_none() && implied.eval != Some(eval) {
+        if ply > 0 && from_commands.eval.is_none() && implied.eval != Some(eval) {
             parts.extend(commands::eval_command(eval, self.decimals));
         }
         if from_commands.clock.is_none() && implied.clock != Some(clock) {

@@ -28,8 +28,13 @@ from ._results import (
     Result,
 )
 from ._upkeep import (
+    analyse,
+    analyze,
+    attach,
     clear_rejects,
     compact,
+    drop_analysis,
+    drop_column,
     drop_index,
     edit,
     index,
@@ -59,9 +64,14 @@ __all__ = [
     "Report",
     "Result",
     "SqlError",
+    "analyse",
+    "analyze",
+    "attach",
     "clear_rejects",
     "compact",
     "compile",
+    "drop_analysis",
+    "drop_column",
     "drop_index",
     "edit",
     "index",
@@ -177,15 +187,17 @@ def open(
     *,
     library: Path | Iterable[Path] = (),
     weights: Path | None = None,
+    syzygy: Path | None = None,
     threads: int | None = None,
     memory_limit: int | None = None,
 ) -> Corpus:
     """Open a corpus, or a PGN file by way of the user's cache.
 
     `library` names files of your own predicates, and `weights` one for Power of Position.
+    `syzygy` is the folder of the tablebases for `wdl` and `dtz`.
     `threads` bounds searches and SQL, and `memory_limit` (in bytes) bounds SQL and sorts.
     """
-    native = _native.Corpus(path, as_list(library), weights, threads, memory_limit)
+    native = _native.Corpus(path, as_list(library), weights, syzygy, threads, memory_limit)
     for warning in native.library_warnings():
         warnings.warn(warning, stacklevel=2)
     return Corpus(native, path)

@@ -1,5 +1,6 @@
 """Turns the arguments of a call into what the native module takes."""
 
+import io
 import json
 from collections.abc import Iterable, Mapping
 from os import PathLike, fspath
@@ -13,6 +14,25 @@ def as_list(paths: Path | Iterable[Path]) -> list[Path]:
 
 def as_columns(columns: str | Iterable[str] | None) -> Iterable[str] | None:
     return columns.split(",") if isinstance(columns, str) else columns
+
+
+def as_engine(program: Path | None, nodes: int | None, timeout: int | None) -> dict[str, object]:
+    return {"program": program, "nodes": nodes, "timeout": timeout}
+
+
+def as_stream(frame: object) -> bytes:
+    """Return the rows of a data frame or an Arrow table in Arrow's IPC stream format."""
+    stream = io.BytesIO()
+    # polars needs no pyarrow.
+    if write := getattr(frame, "write_ipc_stream", None):
+        write(stream)
+        return stream.getvalue()
+    import pyarrow
+
+    table = pyarrow.table(frame)
+    with pyarrow.ipc.new_stream(stream, table.schema) as writer:
+        writer.write_table(table)
+    return stream.getvalue()
 
 
 def check_mode(append: bool, overwrite: bool) -> None:

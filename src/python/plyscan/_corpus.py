@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import json
 import warnings
 from collections.abc import Iterable
@@ -11,7 +10,7 @@ from os import PathLike, fspath
 from typing import Any, Literal
 
 from . import _native
-from ._arguments import Path, as_columns, as_request
+from ._arguments import Path, as_columns, as_engine, as_request, as_stream
 from ._results import (
     Diagram,
     Dossier,
@@ -173,6 +172,37 @@ class Corpus:
         summary, html, tables = self._native.report(as_request(locals()))
         return Dossier(summary, html, {name: Result(rows, self._native) for name, rows in tables})
 
+    def puzzles(
+        self,
+        query: str | None = None,
+        *,
+        player: str | None = None,
+        limit: int | None = None,
+        sample: int | None = None,
+        seed: int = 0,
+        engine: Path | None = None,
+        nodes: int | None = None,
+        engine_timeout: int | None = None,
+    ) -> Result:
+        """The positions that have one winning move, each with its solution and its themes.
+
+        The keywords are the flags of `plyscan puzzles`.
+        """
+        if sample is not None and limit is not None:
+            raise ValueError("limit and sample exclude each other")
+        self._check(query)
+        options = {
+            "query": query,
+            "player": player,
+            "limit": limit if sample is None else sample,
+            "seed": None if sample is None else seed,
+            "engine": as_engine(engine, nodes, engine_timeout),
+        }
+        rows, doubts = self._native.puzzles(as_request(options))
+        for doubt in doubts:
+            warnings.warn(doubt, stacklevel=2)
+        return Result(rows, self._native)
+
     def heatmap(self, pieces: str, *, where: str | None = None, variations: bool = False) -> Result:
         """How often the pieces stand on each square, in the positions at which `where` holds.
 
@@ -242,22 +272,8 @@ class Corpus:
         if isinstance(data, str | PathLike):
             self._native.add_file(name, data)
         else:
-            self._native.add_table(name, _as_stream(data))
+            self._native.add_table(name, as_stream(data))
 
     def pgn(self, game_ids: Iterable[int]) -> str:
         """These games as PGN."""
         return self._native.pgn(list(game_ids))
-
-
-def _as_stream(frame: object) -> bytes:
-    stream = io.BytesIO()
-    # polars needs no pyarrow.
-    if write := getattr(frame, "write_ipc_stream", None):
-        write(stream)
-        return stream.getvalue()
-    import pyarrow
-
-    table = pyarrow.table(frame)
-    with pyarrow.ipc.new_stream(stream, table.schema) as writer:
-        writer.write_table(table)
-    return stream.getvalue()

@@ -19,6 +19,7 @@ pub fn corpus(context: &RequestContext<'_>) -> ApiResult {
         "version": context.snapshot.version,
         "games": corpus.games(),
         "half_moves": corpus.half_moves(),
+        "engine": context.settings.engines.as_ref().map(|engines| engines.name()),
         "limits": { "rows": limits::ROWS, "download": limits::DOWNLOAD_GAMES, "worksheet": MOST_DIAGRAMS },
     }))
 }

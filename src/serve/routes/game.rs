@@ -44,6 +44,7 @@ pub fn game(context: &RequestContext<'_>) -> ApiResult {
             "eval_mate": moves.eval_at(ply).mate(),
             "clock": moves.clock_at(ply).seconds(),
             "judgement": Verdict::at_ply(&moves, ply).and_then(Verdict::judgement).map(Keyword::name),
+            "better_move": moves.better_san_to(ply),
             "power": ControlField::new(&position.state, &context.settings.session.weights).differential(),
         })
     });

@@ -5,6 +5,7 @@
 
 pub mod about;
 pub mod download;
+pub mod engine;
 pub mod explore;
 pub mod game;
 pub mod lichess;
@@ -43,6 +44,8 @@ const ROUTES: &[(MethodFilter, &str, Respond)] = &[
     (MethodFilter::GET, "/api/heatmap", search::heatmap),
     (MethodFilter::GET, "/api/download/{name}", download::download),
     (MethodFilter::GET, "/api/game/{id}", game::game),
+    (MethodFilter::GET, "/api/evaluate", engine::evaluate),
+    (MethodFilter::GET, "/api/puzzles", engine::puzzles),
     (MethodFilter::GET, "/api/report", report::figures),
     (MethodFilter::GET, "/api/report.html", report::page),
     (MethodFilter::POST, repertoire::PATH, repertoire::outline),

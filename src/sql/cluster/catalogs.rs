@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use datafusion::execution::{FunctionRegistry, SessionState, SessionStateBuilder};
 use datafusion::logical_expr::ScalarUDF;
-use plyscan_engine::language::Library;
+use plyscan_engine::language::LibrarySource;
 use plyscan_engine::measures::power::Weights;
 use plyscan_store::corpus::Corpus;
 use serde::de::DeserializeOwned;
@@ -43,7 +43,7 @@ struct Envelope<T> {
 struct Description {
     path: PathBuf,
     fingerprint: u32,
-    library: Vec<String>,
+    library: LibrarySource,
     /// The weights as TOML, which preserves the numbers exactly.
     weights: String,
 }
@@ -61,7 +61,7 @@ pub fn encode<T: Serialize>(catalog: &Catalog, content: T, out: &mut Vec<u8>) ->
     let description = Description {
         path: std::path::absolute(path).map_err(Error::at(path))?,
         fingerprint: catalog.corpus.manifest().checksum,
-        library: catalog.library.sources().to_vec(),
+        library: catalog.library.source(),
         weights: toml::to_string(&catalog.weights).map_err(malformed)?,
     };
     out.extend_from_slice(MAGIC);
@@ -114,8 +114,7 @@ fn open(description: Description) -> Result<OpenCatalog> {
     if corpus.manifest().checksum != description.fingerprint {
         return Err(ClusterError::OtherCorpus(description.path).into());
     }
-    let mut library = Library::default();
-    description.library.iter().try_for_each(|text| library.define(text, "the query's library"))?;
+    let library = description.library.open("the query's library")?;
     let weights: Weights = toml::from_str(&description.weights).map_err(malformed)?;
     let catalog = Arc::new(Catalog::new(corpus, library, weights));
     let builder = SessionStateBuilder::new().with_default_features();
@@ -140,7 +139,7 @@ mod tests {
     fn another_version_and_a_missing_or_different_corpus_are_named() {
         let (folder, corpus) = compile_text("1. e4 *", &Default::default());
         let mut bytes = Vec::new();
-        let catalog = Catalog::new(corpus.clone(), Library::default(), Weights::default());
+        let catalog = Catalog::new(corpus.clone(), Default::default(), Weights::default());
         encode(&catalog, 7, &mut bytes).unwrap();
         let error = |bytes: &[u8]| match Catalogs::default().decode::<u8>(bytes) {
             Ok((_, content)) => Ok(content),

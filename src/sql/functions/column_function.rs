@@ -22,7 +22,7 @@ use crate::errors::into_datafusion;
 
 type Compute = dyn Fn(&Arguments) -> Result<ArrayRef> + Send + Sync;
 
-type CheckText = dyn Fn(&str) -> Result<()> + Send + Sync;
+type TypeForText = dyn Fn(&str) -> Result<DataType> + Send + Sync;
 
 pub struct ColumnFunction {
     /// The form of a call, such as `name(first, second[, third])`, for help and errors. It also gives the function's
@@ -34,8 +34,8 @@ pub struct ColumnFunction {
     /// The type of the result, if it depends on a second argument. That must then be a literal number.
     returns_for_size: Option<fn(i64) -> Result<DataType>>,
     run: Box<Compute>,
-    /// A check of the second argument. It runs while the statement is planned, if that argument is a literal.
-    check: Option<Box<CheckText>>,
+    /// The type of the result, if the second argument is a literal text. This also checks that text.
+    returns_for_text: Option<Box<TypeForText>>,
     /// The catalog that `run` depends on, which a cluster sends with the function. It is `None` if the function is the
     /// same in every session.
     pub catalog: Option<Arc<Catalog>>,
@@ -57,7 +57,7 @@ impl ColumnFunction {
             returns,
             returns_for_size: None,
             run: Box::new(run),
-            check: None,
+            returns_for_text: None,
             catalog: None,
         }
     }
@@ -72,9 +72,12 @@ impl ColumnFunction {
         ColumnFunction { returns_for_size: Some(returns), ..self }
     }
 
-    /// Sets the check of the second argument, which runs while the statement is planned.
-    pub fn checking(self, check: impl Fn(&str) -> Result<()> + Send + Sync + 'static) -> ColumnFunction {
-        ColumnFunction { check: Some(Box::new(check)), ..self }
+    /// Makes the type of the result depend on the second argument, in a call in which that is a literal text.
+    pub fn typed_by_text(
+        self,
+        returns: impl Fn(&str) -> Result<DataType> + Send + Sync + 'static,
+    ) -> ColumnFunction {
+        ColumnFunction { returns_for_text: Some(Box::new(returns)), ..self }
     }
 
     /// Returns the name, which identifies a function within a session.
@@ -115,12 +118,13 @@ impl ScalarUDFImpl for ColumnFunction {
         let optional = self.usage.matches('[').count();
         argument_type::check(self.usage, self.parameters, optional, call.arg_fields)
             .map_err(into_datafusion)?;
-        if let (Some(check), Some(Some(text))) = (&self.check, call.scalar_arguments.get(1))
-            && !text.is_null()
-        {
-            check(&text.to_string()).map_err(into_datafusion)?;
-        }
         let data_type = match (self.returns_for_size, call.scalar_arguments.get(1)) {
+            (_, Some(Some(text)))
+                if let Some(type_for_text) = &self.returns_for_text
+                    && !text.is_null() =>
+            {
+                type_for_text(&text.to_string()).map_err(into_datafusion)?
+            }
             (Some(type_for_size), Some(size)) => match size.and_then(|size| size.to_string().parse().ok()) {
                 Some(size) => type_for_size(size).map_err(into_datafusion)?,
                 None => return plan_err!("the second argument of {} is a plain number", self.usage),
@@ -135,12 +139,12 @@ impl ScalarUDFImpl for ColumnFunction {
             return Ok(ColumnarValue::Array(new_empty_array(call.return_type())));
         }
         check_cancelled().map_err(into_datafusion)?;
-        let mut columns = Vec::new();
+        let (mut columns, returns) = (Vec::new(), call.return_type().clone());
         for (argument, parameter) in call.args.into_iter().zip(self.parameters) {
             columns
                 .push(parameter.prepared(argument.into_array(call.number_rows)?).map_err(into_datafusion)?);
         }
-        Ok(ColumnarValue::Array((self.run)(&Arguments { columns }).map_err(into_datafusion)?))
+        Ok(ColumnarValue::Array((self.run)(&Arguments { columns, returns }).map_err(into_datafusion)?))
     }
 }
 
@@ -154,6 +158,8 @@ pub fn as_column_function(expr: &SqlExpr) -> Option<(&str, &[SqlExpr])> {
 /// The arguments of a call, as columns of equal length that have the types of the function's parameters.
 pub struct Arguments {
     pub columns: Vec<ArrayRef>,
+    /// The type of the result, as the statement was planned.
+    pub returns: DataType,
 }
 
 impl Arguments {

@@ -18,6 +18,7 @@ mod operators;
 mod parsed_call;
 mod play_order;
 mod query;
+mod tablebases;
 mod text_key;
 
 use std::sync::Arc;
@@ -40,7 +41,10 @@ fn universal() -> impl Iterator<Item = ColumnFunction> {
 
 fn column_functions(catalog: &Arc<Catalog>) -> impl Iterator<Item = ColumnFunction> {
     let power_functions = measures::power_functions(catalog.weights).into_iter();
-    let with_catalog = power_functions.chain(numbers::all(catalog)).chain([play_order::function(catalog)]);
+    let with_catalog = power_functions
+        .chain(numbers::all(catalog))
+        .chain(tablebases::all(catalog))
+        .chain([play_order::function(catalog)]);
     universal().chain(with_catalog.map(|function| function.belonging_to(catalog)))
 }
 

@@ -2,17 +2,19 @@
 //! language.
 //!
 //! The first argument is a board (a position) or a score (the moves of a game). The second is the text of the
-//! expression, and may differ from row to row.
+//! expression, and may differ from row to row. The result has integers, or floats if a literal text has fractions.
 
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, Int64Array, ListArray, new_null_array};
+use arrow::array::{Array, ArrayRef, AsArray, Float64Array, Int64Array, ListArray, new_null_array};
+use arrow::buffer::OffsetBuffer;
 use arrow::compute::{concat, partition};
-use arrow::datatypes::{DataType, Int64Type};
+use arrow::datatypes::{DataType, Field};
 use plyscan_engine::chess::Ply;
 use plyscan_engine::cpu::VectorLevel;
 use plyscan_engine::kernel::{Boards, Evaluator, Program};
 use plyscan_engine::language::{Number, Ranking, Subtree};
+use plyscan_engine::real::Real;
 use plyscan_store::columns::{board, score};
 use plyscan_store::scan::{PlyMatcher, ScanOptions, Trace};
 
@@ -26,17 +28,19 @@ use crate::errors::SqlError;
 type Evaluate = fn(&Catalog, Ranking, &dyn Array) -> Result<ArrayRef>;
 
 pub fn all(catalog: &Arc<Catalog>) -> [ColumnFunction; 2] {
-    let function = |usage, parameters, returns: DataType, evaluate: Evaluate| {
+    let function = |usage, parameters, returns: fn(DataType) -> DataType, evaluate: Evaluate| {
         let (for_rows, for_check) = (catalog.clone(), catalog.clone());
-        ColumnFunction::new(usage, parameters, returns.clone(), move |args| {
-            by_text(&for_rows, args, &returns, evaluate)
+        ColumnFunction::new(usage, parameters, returns(DataType::Int64), move |args| {
+            by_text(&for_rows, args, evaluate)
         })
-        .checking(move |text| parse(&for_check, text).map(drop))
+        .typed_by_text(move |text| {
+            Ok(returns(if parse(&for_check, text)?.is_real() { DataType::Float64 } else { DataType::Int64 }))
+        })
     };
     [
-        function("number(board or score, 'N')", &[BoardOrScore, Text], DataType::Int64, number)
+        function("number(board or score, 'N')", &[BoardOrScore, Text], |each| each, number)
             .meaning("A number of the language; for a game, its greatest value. NULL if it is unknown"),
-        function("numbers(score, 'N')", &[Score, Text], DataType::new_list(DataType::Int64, true), numbers)
+        function("numbers(score, 'N')", &[Score, Text], |each| DataType::new_list(each, true), numbers)
             .meaning("Its value at each ply from 0, as a list"),
     ]
 }
@@ -49,15 +53,19 @@ fn parse(catalog: &Catalog, text: &str) -> Result<Ranking> {
 }
 
 /// Splits the rows into runs with the same expression text, and calls `evaluate` once for each run.
-fn by_text(catalog: &Catalog, args: &Arguments, returns: &DataType, evaluate: Evaluate) -> Result<ArrayRef> {
+fn by_text(catalog: &Catalog, args: &Arguments, evaluate: Evaluate) -> Result<ArrayRef> {
     let (subjects, texts) = (&args.columns[0], args.columns[1].as_string::<i32>());
     let mut answers = Vec::new();
     for rows in partition(&args.columns[1..])?.ranges() {
         answers.push(if texts.is_null(rows.start) || subjects.null_count() == subjects.len() {
-            new_null_array(returns, rows.len())
+            new_null_array(&args.returns, rows.len())
         } else {
             let ranking = parse(catalog, texts.value(rows.start))?;
-            evaluate(catalog, ranking, &subjects.slice(rows.start, rows.len()))?
+            let values = evaluate(catalog, ranking, &subjects.slice(rows.start, rows.len()))?;
+            if *values.data_type() != args.returns {
+                return Err(SqlError::FractionsNeedLiteral(texts.value(rows.start).to_owned()).into());
+            }
+            values
         });
     }
     Ok(concat(&answers.iter().map(AsRef::as_ref).collect::<Vec<_>>())?)
@@ -66,7 +74,7 @@ fn by_text(catalog: &Catalog, args: &Arguments, returns: &DataType, evaluate: Ev
 fn number(catalog: &Catalog, ranking: Ranking, subjects: &dyn Array) -> Result<ArrayRef> {
     if score::is_score(subjects.data_type()) {
         let values = map_traces(catalog, &ranking.to_game_number(), subjects, |trace| trace.number_at(0))?;
-        return Ok(Arc::new(values.into_iter().map(Option::flatten).collect::<Int64Array>()));
+        return Ok(array(values.into_iter().map(Option::flatten), ranking.is_real()));
     }
     let number = ranking.into_ply_number();
     if !Subtree::Number(&number).fits_a_board() {
@@ -76,16 +84,33 @@ fn number(catalog: &Catalog, ranking: Ranking, subjects: &dyn Array) -> Result<A
         (Program::for_number(&number, false), board::read(subjects)?.collect::<Vec<Ply>>());
     let (mut evaluator, mut values) = (Evaluator::new(&program, VectorLevel::best()), Vec::new());
     for plies in plies.chunks(Boards::AT_A_TIME) {
-        evaluator.run(&mut Boards::new(plies), &[]);
-        values.extend_from_slice(&evaluator.numbers()[..plies.len()]);
+        let is_known = evaluator.run(&mut Boards::new(plies), &[]).swap_remove(0);
+        values.extend((0..plies.len()).map(|slot| is_known.get(slot).then(|| evaluator.numbers()[slot])));
     }
-    Ok(Arc::new(Int64Array::new(values.into(), subjects.logical_nulls())))
+    evaluator.check()?;
+    let of_boards =
+        values.into_iter().enumerate().map(|(row, value)| value.filter(|_| subjects.is_valid(row)));
+    Ok(array(of_boards, number.is_real()))
+}
+
+/// Makes a column of the values that the kernels give for a number.
+fn array(values: impl Iterator<Item = Option<i64>>, is_real: bool) -> ArrayRef {
+    if is_real {
+        Arc::new(values.map(|value| Real(value?).known()).collect::<Float64Array>())
+    } else {
+        Arc::new(values.collect::<Int64Array>())
+    }
 }
 
 fn numbers(catalog: &Catalog, ranking: Ranking, scores: &dyn Array) -> Result<ArrayRef> {
     let each = |trace: Trace<'_>| trace.plies().map(|ply| trace.number_at(ply)).collect::<Vec<_>>();
-    let lists = map_traces(catalog, &ranking.into_ply_number(), scores, each)?;
-    Ok(Arc::new(ListArray::from_iter_primitive::<Int64Type, _, _>(lists)))
+    let number = ranking.into_ply_number();
+    let lists = map_traces(catalog, &number, scores, each)?;
+    let offsets = OffsetBuffer::from_lengths(lists.iter().map(|list| list.as_ref().map_or(0, Vec::len)));
+    let nulls = lists.iter().map(Option::is_some).collect();
+    let values = array(lists.into_iter().flatten().flatten(), number.is_real());
+    let field = Field::new_list_field(values.data_type().clone(), true);
+    Ok(Arc::new(ListArray::try_new(field.into(), offsets, values, Some(nulls))?))
 }
 
 /// Evaluates `number` at the plies of each game, and returns what `read` takes from those values. A NULL score gives

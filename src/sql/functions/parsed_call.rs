@@ -104,6 +104,7 @@ impl ParsedCall {
                 words.extend_from_slice(holds.words());
             }
         }
+        evaluator.check()?;
         let values = BooleanBuffer::new(words.into(), 0, boards.len());
         Ok(Arc::new(BooleanArray::new(values, boards.logical_nulls())))
     }

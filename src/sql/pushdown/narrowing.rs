@@ -9,11 +9,13 @@
 //! checks that each reaches the scan.
 
 use arrow::array::Array;
+use arrow::datatypes::DataType;
 use datafusion::common::ScalarValue;
 use datafusion::logical_expr::expr::{InList, Like};
 use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, Operator};
 use plyscan_engine::chess::{Keyword, MoveWord, PieceSet, Planes, State, role_name};
-use plyscan_engine::language::{Comparison, Expr, Fact, Glob, Op, TimeOp};
+use plyscan_engine::language::{Comparison, Expr, Fact, Glob, Number, Op, Quantity, TimeOp};
+use plyscan_engine::real::Real;
 use plyscan_store::columns::{Column, MoveColumn, MoverColumn, PlyColumn, TableKind, board};
 use plyscan_store::corpus::Corpus;
 use shakmaty::fen::Fen;
@@ -21,15 +23,16 @@ use shakmaty::uci::UciMove;
 use shakmaty::{Bitboard, Color, Role, Square};
 
 use super::{comparison_op, translate};
+use crate::catalog::Catalog;
 use crate::functions::{IntegerOperation, SAME_POSITION, as_column_function, position_hash};
 
 const ANYWHERE: Bitboard = Bitboard::FULL;
 
 /// Returns a condition that holds in each row for which `filter` is TRUE, or `None` if none is known.
-pub fn implied(filter: &SqlExpr, kind: TableKind, corpus: &Corpus) -> Option<Expr> {
+pub fn implied(filter: &SqlExpr, kind: TableKind, catalog: &Catalog) -> Option<Expr> {
     let is_outside_not = true;
     let implied_by_part =
-        |part: &SqlExpr| translate(part, kind, is_outside_not).or_else(|| implied(part, kind, corpus));
+        |part: &SqlExpr| translate(part, kind, is_outside_not).or_else(|| implied(part, kind, catalog));
     let by_value = match filter {
         SqlExpr::BinaryExpr(BinaryExpr { left, op: Operator::And, right }) => {
             return [left, right]
@@ -42,9 +45,9 @@ pub fn implied(filter: &SqlExpr, kind: TableKind, corpus: &Corpus) -> Option<Exp
         }
         SqlExpr::BinaryExpr(BinaryExpr { left, op, right }) => comparison_op(*op)
             .zip(right.as_literal())
-            .and_then(|(op, value)| compared(left, op, value, corpus)),
+            .and_then(|(op, value)| compared(left, op, value, catalog)),
         SqlExpr::InList(InList { expr, list, negated: false }) => {
-            let each = list.iter().map(|value| compared(expr, Op::Equal, value.as_literal()?, corpus));
+            let each = list.iter().map(|value| compared(expr, Op::Equal, value.as_literal()?, catalog));
             each.collect::<Option<Vec<_>>>().map(Expr::or)
         }
         SqlExpr::IsNotNull(value) => match column(value) {
@@ -57,13 +60,18 @@ pub fn implied(filter: &SqlExpr, kind: TableKind, corpus: &Corpus) -> Option<Exp
         _ => same_position(filter),
     };
     by_value.or_else(|| match filter {
-        SqlExpr::IsNotNull(value) => where_not_null(value, corpus),
-        _ => where_not_null(filter, corpus),
+        SqlExpr::IsNotNull(value) => where_not_null(value, catalog),
+        _ => where_not_null(filter, catalog),
     })
 }
 
 fn column(expr: &SqlExpr) -> Option<Column> {
     TableKind::Plies.column(&expr.try_as_col()?.name).ok()
+}
+
+/// Returns the number of the language that equals a column which the user has attached.
+fn user_column(expr: &SqlExpr, catalog: &Catalog) -> Option<Number> {
+    Some(Quantity::Column(catalog.corpus.user_column(&expr.try_as_col()?.name).ok()?.name).into())
 }
 
 /// For a call of a built-in function on the table's own `board`, returns its name and its other arguments.
@@ -75,7 +83,13 @@ fn call_on_board(expr: &SqlExpr) -> Option<(&str, &[SqlExpr])> {
 
 /// Returns a condition that holds wherever `left op value` is TRUE. The language's `eval` equals `eval_cp` wherever
 /// that is not NULL, and its material balance is `material_diff`.
-fn compared(left: &SqlExpr, op: Op, value: &ScalarValue, corpus: &Corpus) -> Option<Expr> {
+fn compared(left: &SqlExpr, op: Op, value: &ScalarValue, catalog: &Catalog) -> Option<Expr> {
+    if let Some(column) = user_column(left, catalog) {
+        let bound = f64::try_from(value.cast_to(&DataType::Float64).ok()?).ok()?;
+        // DataFusion tells -0.0 from 0.0, and a float cannot hold every large integer.
+        let is_exact = bound.abs() < Real::GREATEST_WHOLE as f64 && bound.to_bits() != (-0.0f64).to_bits();
+        return is_exact.then(|| column.compared_with_real(op, Real::from_float(bound)));
+    }
     let number = match *value {
         ScalarValue::Int32(number) => i64::from(number?),
         ScalarValue::Int64(number) => number?,
@@ -91,7 +105,7 @@ fn compared(left: &SqlExpr, op: Op, value: &ScalarValue, corpus: &Corpus) -> Opt
     }
     match call_on_board(left)? {
         ("material_diff", _) => Expr::material_balance(Comparison::new(op, number)),
-        ("position_hash", _) if op == Op::Equal => listed_with_hash(number, corpus),
+        ("position_hash", _) if op == Op::Equal => listed_with_hash(number, &catalog.corpus),
         _ => None,
     }
 }
@@ -201,11 +215,17 @@ fn listed_with_hash(hash: i64, corpus: &Corpus) -> Option<Expr> {
 }
 
 /// Returns a condition that holds wherever `expr` is not NULL. It looks only through operators that give NULL for NULL.
-fn where_not_null(expr: &SqlExpr, corpus: &Corpus) -> Option<Expr> {
+fn where_not_null(expr: &SqlExpr, catalog: &Catalog) -> Option<Expr> {
     use Operator::{Divide, Minus, Multiply, Plus};
-    let implied_by_operand = |operand: &SqlExpr| where_not_null(operand, corpus);
+    let implied_by_operand = |operand: &SqlExpr| where_not_null(operand, catalog);
     match expr {
-        SqlExpr::Column(_) => where_column_has_value(column(expr)?, corpus),
+        _ if let Some(column) = user_column(expr, catalog) => {
+            Some(column.compared_with_real(Op::AtLeast, Real::from_float(f64::NEG_INFINITY)))
+        }
+        _ if let Some(("wdl" | "dtz", _)) = call_on_board(expr) => {
+            catalog.library.tablebases().map(Expr::fits_tablebases)
+        }
+        SqlExpr::Column(_) => where_column_has_value(column(expr)?, &catalog.corpus),
         SqlExpr::Cast(cast) => implied_by_operand(&cast.expr),
         SqlExpr::Negative(inner) | SqlExpr::Not(inner) => implied_by_operand(inner),
         // `NULL NOT IN (...)` is NULL too, as a list is never empty.

@@ -90,7 +90,7 @@ fn tallied_scan(scan: &TableScan) -> Result<Option<LogicalPlan>> {
     if source.is_tallied || projection.is_empty() || scan.fetch.is_some() {
         return Ok(None);
     }
-    let all_columns = source.kind.columns();
+    let all_columns = source.columns();
     let columns: Vec<Column> = projection.iter().map(|&index| all_columns[index]).collect();
     if !can_tally(source.kind, &columns) {
         return Ok(None);

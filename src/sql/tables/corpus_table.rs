@@ -36,7 +36,7 @@ impl CorpusTable {
     }
 
     pub fn from_source(source: TableSource) -> Arc<dyn TableProvider> {
-        let mut fields: Vec<Field> = source.kind.columns().into_iter().map(Column::field).collect();
+        let mut fields: Vec<Field> = source.columns().into_iter().map(Column::field).collect();
         if source.is_tallied {
             fields.push(count_field());
         }
@@ -58,7 +58,7 @@ impl PlannedTable for CorpusTable {
         let TableSource { catalog, kind, .. } = &self.source;
         if !matches!(classify(filter, *kind), Pushed::Not) {
             TableProviderFilterPushDown::Exact
-        } else if *kind != TableKind::Games && narrowing::implied(filter, *kind, &catalog.corpus).is_some() {
+        } else if *kind != TableKind::Games && narrowing::implied(filter, *kind, catalog).is_some() {
             TableProviderFilterPushDown::Inexact
         } else {
             TableProviderFilterPushDown::Unsupported

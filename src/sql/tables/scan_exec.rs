@@ -71,13 +71,13 @@ pub struct ScanExec {
 impl ScanExec {
     pub fn new(request: ScanRequest, state: &dyn Session) -> Result<ScanExec> {
         let TableSource { catalog, kind, filter, is_tallied, .. } = &request.source;
-        let all_columns = kind.columns();
+        let all_columns = request.source.columns();
         let table_schema = DFSchema::try_from(Column::schema(&all_columns))?;
         let (mut conjuncts, mut game_filters) = (vec![filter.clone()], Vec::new());
         for filter in &request.filters {
             match classify(filter, *kind) {
                 Pushed::Translated(expr) => conjuncts.push(expr),
-                Pushed::Not => conjuncts.extend(narrowing::implied(filter, *kind, &catalog.corpus)),
+                Pushed::Not => conjuncts.extend(narrowing::implied(filter, *kind, catalog)),
                 Pushed::PerGame => {
                     game_filters.push(Arc::new(SqlGameFilter::plan(filter, &table_schema, state)?))
                 }

@@ -7,7 +7,6 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -19,7 +18,7 @@ use datafusion::datasource::MemTable;
 use datafusion::prelude::ParquetReadOptions;
 use parquet::file::metadata::ParquetMetaDataReader;
 use plyscan_store::background::Background;
-use plyscan_store::table::{column_names, read_typed};
+use plyscan_store::table::{column_names, is_parquet, read_typed};
 use plyscan_store::wildcards;
 
 use super::read_plies::files_in;
@@ -184,15 +183,6 @@ fn parquet_columns(path: &Path) -> Result<BTreeSet<String>> {
     let metadata = ParquetMetaDataReader::new().parse_and_finish(&file);
     let metadata = metadata.map_err(|error| Error::input(path.display(), error))?;
     Ok(metadata.file_metadata().schema().get_fields().iter().map(|field| field.name().to_owned()).collect())
-}
-
-fn is_parquet(path: &Path) -> Result<bool> {
-    let mut mark = Vec::new();
-    // A pipe can be read only once.
-    if path.is_file() {
-        File::open(path).and_then(|file| file.take(4).read_to_end(&mut mark)).map_err(Error::at(path))?;
-    }
-    Ok(mark == b"PAR1")
 }
 
 #[cfg(test)]

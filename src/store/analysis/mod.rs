@@ -1,7 +1,7 @@
 //! This module answers the questions about a corpus that take more than a search.
 //!
 //! The submodules are the opening explorer, the list of players, novelties, reports on a player or an opening,
-//! repertoires, the themes of a game, heatmaps, the knowledge graph, the Power of Position log and the king-attack study. They only read
+//! repertoires, puzzles, the themes of a game, heatmaps, the knowledge graph, the Power of Position log and the king-attack study. They only read
 //! the corpus, and they return data, which the layers above format.
 
 pub mod explorer;
@@ -10,6 +10,7 @@ pub mod heatmap;
 pub mod novelty;
 pub mod players;
 pub mod power_log;
+pub mod puzzles;
 pub mod repertoire;
 pub mod report;
 mod statistics;

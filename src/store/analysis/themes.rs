@@ -5,6 +5,7 @@
 
 #![warn(missing_docs)]
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use plyscan_engine::chess::{Game, GameId, GameMoves, Keyword, Ply, Tags, Transition};
@@ -70,6 +71,27 @@ pub fn occurrences(moves: GameMoves<'_>) -> Result<Vec<Occurrence>> {
     })?;
     found.sort_by_key(|occurrence| occurrence.first_ply);
     Ok(found)
+}
+
+/// Returns the names of the themes of these topics that a side has at one of these plies.
+pub fn shown_by(
+    topics: &[Topic],
+    side: Color,
+    moves: GameMoves<'_>,
+    plies: RangeInclusive<usize>,
+) -> Result<Vec<String>> {
+    let themes: Vec<_> = topics.iter().flat_map(|&topic| Library::themes(topic)).collect();
+    let exprs = themes.iter().map(|theme| Ok(Query::from_theme(theme, side.name())?.into_ply_expr()));
+    let mut names = Vec::new();
+    PlyMatcher::new(&exprs.collect::<Result<Vec<_>>>()?, ScanOptions::default()).trace_game(
+        moves,
+        |index, trace| {
+            if trace.runs().flatten().any(|ply| plies.contains(&ply)) {
+                names.push(themes[index].name().to_owned());
+            }
+        },
+    )?;
+    Ok(names)
 }
 
 /// Returns the first ply at which a theme holds in its example game, or `None` if it has no such example.

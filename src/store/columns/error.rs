@@ -18,7 +18,7 @@ pub enum ColumnError {
     #[error("{text:?} has no meaning in column {column}")]
     Meaningless { column: &'static str, text: String },
     #[error("{table} has no column {name:?}; it has {}", known.join(", "))]
-    Unknown { table: &'static str, name: String, known: Vec<&'static str> },
+    Unknown { table: &'static str, name: String, known: Vec<String> },
 }
 
 impl Invalid for ColumnError {}

@@ -6,6 +6,7 @@
 //! move. [`Categories`] encodes text columns as dictionaries for output.
 
 pub mod annotations;
+mod attached;
 pub mod board;
 mod categories;
 mod error;
@@ -21,6 +22,7 @@ mod table;
 mod table_builder;
 mod texts;
 
+pub use self::attached::{AnalysisColumn, AnalysisColumnBuilder, UserColumn};
 pub use self::categories::Categories;
 pub use self::error::{ColumnError, from_parquet};
 pub use self::game::{GameColumn, event_kind_array, read_tags, tag_pairs, timestamp};

@@ -9,7 +9,9 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, Float64Builder, Int32Builder, StringArray};
 use arrow::buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow::datatypes::DataType;
-use plyscan_engine::chess::{GameMoves, Judgement, Keyword, MoveWord, Origins, Sidecar, Verdict, role_name};
+use plyscan_engine::chess::{
+    Eval, GameMoves, Judgement, Keyword, MoveWord, Origins, Sidecar, Verdict, role_name,
+};
 use shakmaty::{Color, Role, Square};
 
 use crate::Result;
@@ -126,7 +128,7 @@ impl MoveColumnBuilder {
         moves: &GameMoves<'_>,
         runs: impl DoubleEndedIterator<Item = Range<usize>> + Clone,
     ) {
-        let before = |ply: usize| moves.eval_at(ply.saturating_sub(1));
+        let before = |ply: usize| ply.checked_sub(1).map_or(Eval::NONE, |earlier| moves.eval_at(earlier));
         let verdict = |ply: usize| Verdict::at_ply(moves, ply);
         let square = |square: Square| square as u8;
         let role = |role: Role| role as u8 - 1;

@@ -12,7 +12,7 @@ use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use plyscan_engine::chess::{EventKind, Keyword, Sidecar};
 use shakmaty::Color;
 
-use super::{ColumnError, GameColumn, LineColumn, MoveColumn, PlyColumn, board};
+use super::{AnalysisColumn, ColumnError, GameColumn, LineColumn, MoveColumn, PlyColumn, UserColumn, board};
 use crate::{Error, Result};
 
 /// A stream of record batches that are computed on demand.
@@ -38,6 +38,8 @@ pub enum Column {
     Mover(MoverColumn),
     Move(MoveColumn),
     Line(LineColumn),
+    Analysis(AnalysisColumn),
+    User(UserColumn),
 }
 
 /// A column of `plies` that describes the player who has just moved.
@@ -66,7 +68,7 @@ impl TableKind {
         }
     }
 
-    /// Returns the table's columns. Users rely on their order, so a new column must come last.
+    /// Returns the table's built-in columns. Users rely on their order, so a new column must come last.
     pub fn columns(self) -> Vec<Column> {
         match self {
             TableKind::Games => GameColumn::all().map(Column::Game).collect(),
@@ -84,6 +86,7 @@ impl TableKind {
                     .chain(of_game.map(Column::Game))
                     .chain(of_move)
                     .chain([Column::Game(GameColumn::OpeningName)])
+                    .chain(AnalysisColumn::all().map(Column::Analysis))
                     .collect()
             }
             TableKind::Nodes => {
@@ -92,14 +95,19 @@ impl TableKind {
         }
     }
 
-    /// Finds a column by a name that a user typed, ignoring case and surrounding spaces.
+    /// Finds a built-in column by a name that a user typed.
     pub fn column(self, name: &str) -> Result<Column, ColumnError> {
-        let columns = self.columns();
-        let found = columns.iter().copied().find(|column| column.name().eq_ignore_ascii_case(name.trim()));
+        self.find(self.columns(), name)
+    }
+
+    /// Finds one of these columns of the table by its name, ignoring case and surrounding spaces.
+    pub fn find(self, columns: Vec<Column>, name: &str) -> Result<Column, ColumnError> {
+        let wanted = name.trim().to_lowercase();
+        let found = columns.iter().copied().find(|column| column.name() == wanted);
         found.ok_or_else(|| ColumnError::Unknown {
             table: self.name(),
             name: name.to_owned(),
-            known: columns.into_iter().map(Column::name).collect(),
+            known: columns.iter().map(|column| column.name().to_owned()).collect(),
         })
     }
 
@@ -120,7 +128,7 @@ impl Column {
         Arc::new(Schema::new(columns.iter().map(|column| column.field()).collect::<Vec<_>>()))
     }
 
-    pub fn name(self) -> &'static str {
+    pub fn name(&self) -> &str {
         match self {
             Column::Game(column) => column.name(),
             Column::Ply(column) => column.name(),
@@ -132,6 +140,8 @@ impl Column {
             Column::Mover(MoverColumn::Rating) => "mover_elo",
             Column::Move(column) => column.name(),
             Column::Line(column) => column.name(),
+            Column::Analysis(column) => column.name(),
+            Column::User(column) => column.name.as_str(),
         }
     }
 
@@ -145,6 +155,8 @@ impl Column {
             Column::Mover(column) => column.game_column_for(Color::White).field().with_name(self.name()),
             Column::Move(column) => Field::new(self.name(), column.data_type(), true),
             Column::Line(column) => column.field(),
+            Column::Analysis(column) => column.field(),
+            Column::User(column) => column.field(),
         }
     }
 
@@ -161,7 +173,9 @@ impl Column {
             | Column::TimeSpent
             | Column::Board
             | Column::Mover(_)
-            | Column::Line(_) => Vec::new(),
+            | Column::Line(_)
+            | Column::Analysis(_)
+            | Column::User(_) => Vec::new(),
         }
     }
 
@@ -177,7 +191,9 @@ impl Column {
             | Column::Board
             | Column::Mover(_)
             | Column::Move(_)
-            | Column::Line(_) => None,
+            | Column::Line(_)
+            | Column::Analysis(_)
+            | Column::User(_) => None,
         }
     }
 
@@ -196,7 +212,9 @@ impl Column {
         match self {
             Column::TimeSpent => &[Sidecar::Clocks, Sidecar::Elapsed],
             Column::Ply(PlyColumn::Clock) => &[Sidecar::Clocks],
-            Column::Ply(PlyColumn::EvalCentipawns | PlyColumn::EvalMate) => &[Sidecar::Evals],
+            Column::Ply(PlyColumn::EvalCentipawns | PlyColumn::EvalMate) | Column::Analysis(_) => {
+                &[Sidecar::Evals]
+            }
             Column::Move(column) => column.sidecars(),
             Column::Game(_)
             | Column::Ply(_)
@@ -204,7 +222,8 @@ impl Column {
             | Column::Uci
             | Column::Board
             | Column::Mover(_)
-            | Column::Line(_) => &[],
+            | Column::Line(_)
+            | Column::User(_) => &[],
         }
     }
 }

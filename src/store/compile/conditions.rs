@@ -5,9 +5,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use plyscan_engine::chess::Keyword;
 use plyscan_engine::error::Invalid;
 use plyscan_engine::kernel;
-use plyscan_engine::language::{Expr, HeaderTest, Library, PlayerTest, Query, Subtree};
+use plyscan_engine::language::{Expr, HeaderTest, Library, PlayerTest, Quantity, Query, Subtree};
 use rayon::prelude::*;
 
 use crate::Result;
@@ -51,9 +52,10 @@ impl DefinedIndex {
             name = format!("({name})");
         }
         let expanded = expr.to_string();
+        let defined = DefinedIndex::new(&name, Some(expanded.clone()), expr)?;
         // Later writers read this text, so it must be within the limits of a query.
         Query::parse(&expanded)?;
-        DefinedIndex::new(&name, Some(expanded), expr)
+        Ok(defined)
     }
 
     /// Defines a listed index again, as the present release understands it.
@@ -111,7 +113,7 @@ impl DefinedIndex {
 }
 
 /// Fails for a condition whose answer depends on more than its game. Who `player` finds depends on the other games of the
-/// corpus, and the name of an opening on the release.
+/// corpus, the name of an opening on the release, and a probe on the tables at hand.
 fn check_is_of_the_game(condition: &Expr) -> Result<(), IndexError> {
     let mut refused = None;
     Subtree::Condition(condition).visit(&mut |tree| match tree {
@@ -119,9 +121,27 @@ fn check_is_of_the_game(condition: &Expr) -> Result<(), IndexError> {
             refused = Some("player")
         }
         Subtree::Condition(Expr::Header(HeaderTest::Opening(_))) => refused = Some("opening_name"),
+        Subtree::Quantity(Quantity::Probe(metric, _)) => refused = Some(metric.name()),
         _ => {}
     });
     refused.map_or(Ok(()), |predicate| Err(IndexError::NotOfTheGame(predicate)))
+}
+
+/// Returns the indexes whose condition has a part that passes `test`. The built-in themes read nothing but the moves and the
+/// headers, so their index is never among them.
+pub fn indexes_reading(
+    indexes: &[ConditionIndex],
+    test: &dyn Fn(Subtree<'_>) -> bool,
+) -> Result<Vec<ConditionIndex>> {
+    let mut reading = Vec::new();
+    for index in indexes {
+        if let Some(text) = &index.query
+            && Subtree::Condition(&Query::parse(text)?.into_ply_expr()).has(&|tree| test(tree))
+        {
+            reading.push(index.clone());
+        }
+    }
+    Ok(reading)
 }
 
 /// Attaches the bits that a segment of the transaction lacks, and retires those that no listed index needs.

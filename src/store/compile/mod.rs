@@ -20,7 +20,7 @@ mod report;
 use std::path::Path;
 
 pub use cache::{file_stamp, open_or_compile};
-pub(crate) use conditions::{DefinedIndex, IndexProgress, update as update_indexes};
+pub(crate) use conditions::{DefinedIndex, IndexProgress, indexes_reading, update as update_indexes};
 pub use duplicates::Deduplicator;
 pub(crate) use indexer::KernelIndexer;
 pub use options::CompileOptions;

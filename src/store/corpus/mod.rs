@@ -33,6 +33,7 @@ mod tests;
 pub use bytes::Bytes;
 pub use plyscan_engine::CorpusErrorKind;
 
+pub use self::format::attached::{ANALYSIS, column_attachment};
 pub use self::format::conditions::{ConditionIndex, ConditionKey};
 pub use self::format::facts::{Coverage, SegmentFacts};
 pub use self::format::headers::{Codes, FieldLayout, MORSEL_GAMES};
@@ -54,6 +55,7 @@ pub use self::storage::files::{FileHandle, MANIFEST_FILE, Storage};
 pub use self::storage::lock::WhenLocked;
 pub use self::storage::protected::ProtectedPaths;
 pub use self::storage::verified_bytes::VerifiedBytes;
+pub use self::write::attached::AttachedChange;
 pub use self::write::copy::CopyChanges;
 pub use self::write::group::{EncodedGroup, Group, Grouper};
 pub use self::write::segment_writer::SEGMENT_GAMES;

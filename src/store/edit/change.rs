@@ -37,7 +37,7 @@ pub struct Change {
     /// If duplicates are left out, this merges what they know into the games that stay.
     pub(super) deduplicator: Option<Deduplicator>,
     pub(super) transaction: Transaction,
-    /// Whether the corpus will have other renames or indexes than before.
+    /// Whether the corpus will have other renames, indexes or attachments than before.
     pub(super) changes_manifest: bool,
     pub(super) games: u64,
     pub(super) warnings: Vec<String>,

@@ -12,6 +12,7 @@ use plyscan_engine::chess::{GameId, Renames};
 use plyscan_engine::error::Invalid;
 use plyscan_engine::language::Query;
 
+use super::attach::adopt_columns;
 use super::change::{Change, SegmentPlan};
 use super::renames::find_renamed;
 use super::rewrite::{Alteration, Numbering, Originals, SegmentRewrite};
@@ -58,6 +59,7 @@ impl Change {
             Transaction::begin(output, mode, is_new && corpus.manifest().lean, WhenLocked::Refuse)?;
         let scan = Scan::new(corpus, query.to_game_expr());
         let games = scan.count()?.matched;
+        adopt_columns(&mut transaction, corpus.user_columns())?;
         let renames = adopt_renames(&mut transaction, corpus);
         let alteration = Arc::new(Alteration::Rename { renames, skipped: Vec::new() });
         let step = rewrite_with_new_ids(corpus, Originals::Matches(scan), &alteration);
@@ -87,6 +89,7 @@ fn plan_join(
 ) -> Result<Change> {
     let (mut steps, mut games) = (Vec::new(), 0);
     for corpus in corpora {
+        adopt_columns(&mut transaction, corpus.user_columns())?;
         let renames = adopt_renames(&mut transaction, corpus);
         let renamed = find_renamed(corpus, &renames)?.games;
         let skipped = match &mut deduplicator {

@@ -1,7 +1,7 @@
 //! This module reads games from a corpus, alters them, and writes them as new segments of the same or another corpus.
 //!
-//! Segments are immutable, so this is how any stored game is changed. The games are streamed, and keep their order. A
-//! segment with an attachment other than an index is refused, as the new segments would lack it.
+//! Segments are immutable, so this is how any stored game is changed. The games are streamed, and keep their order
+//! and their attached data.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -25,5 +25,6 @@ pub use batch::{FileEnd, InputBatch, InputEvent};
 pub use files::Inputs;
 pub use tables::column_summary::ColumnSummary;
 pub use tables::fields::ChosenColumns;
+pub use tables::parquet::guarded;
 pub use unpack::format::ExpectedContent;
 pub use unpack::{UnpackOptions, Unpacker};

@@ -26,4 +26,4 @@ pub use self::rows::table::labelled_row;
 pub use self::rows::text::{for_each_row, json_lines};
 pub use self::rows::{graph_files, notebook};
 pub use self::terminal::{board, counted, printable, spinner, thousands, wrapped};
-pub use self::worksheet::MOST_DIAGRAMS;
+pub use self::worksheet::{MOST_DIAGRAMS, fitting_a_worksheet};

@@ -1,5 +1,5 @@
 //! This module builds a worksheet in HTML: numbered diagrams to solve, followed by a page with the moves that were
-//! played.
+//! played, or with the solutions of puzzles.
 //!
 //! The answers come after all diagrams, so the whole sheet is held in memory. It has at most [`MOST_DIAGRAMS`]
 //! diagrams, and adding another is an error.
@@ -10,7 +10,7 @@
 use std::fmt::Write;
 use std::num::NonZeroUsize;
 
-use plyscan_engine::chess::{Game, GameId, GameMoves, Keyword, LineId, is_checked};
+use plyscan_engine::chess::{Game, GameId, GameMoves, Keyword, LineId, State, is_checked};
 use plyscan_engine::pgn;
 use shakmaty::Color;
 
@@ -48,7 +48,7 @@ impl Exercise {
         };
         let latest = last.min(end + MAX_FORCING_MOVES);
         while end < latest
-            && (is_recapture(game_moves, end + 1) || is_solvers_check(end) || is_solvers_check(end - 1))
+            && (game_moves.is_recapture(end + 1) || is_solvers_check(end) || is_solvers_check(end - 1))
         {
             end += 1;
         }
@@ -90,9 +90,12 @@ impl Exercise {
     }
 }
 
-fn is_recapture(game_moves: GameMoves<'_>, ply: usize) -> bool {
-    let moves = game_moves.move_to(ply.saturating_sub(1)).parts().zip(game_moves.move_to(ply).parts());
-    moves.is_some_and(|(first, reply)| first.captured.is_some() && reply.target() == first.target())
+/// Returns the number of diagrams to look for, which by default is all that a worksheet holds. It refuses more.
+pub fn fitting_a_worksheet(wanted: Option<usize>) -> Result<usize> {
+    match wanted {
+        Some(wanted) if wanted > MOST_DIAGRAMS => Err(OutputError::TooManyDiagrams(MOST_DIAGRAMS).into()),
+        _ => Ok(wanted.unwrap_or(MOST_DIAGRAMS)),
+    }
 }
 
 /// Gives the ply at which the solver is first to move, if the game is a puzzle. A puzzle of Lichess starts with the
@@ -109,8 +112,8 @@ pub fn puzzle_start(game: &Game) -> Option<usize> {
 #[derive(Default)]
 pub struct Sheet {
     count: usize,
-    /// The game, the line and the ply of the latest diagram.
-    latest: Option<(GameId, LineId, usize)>,
+    /// The game, the line and the position of the latest diagram.
+    latest: Option<(GameId, LineId, State)>,
     diagrams: String,
     answers: String,
 }
@@ -120,10 +123,10 @@ impl Sheet {
     /// skipped.
     pub fn add(&mut self, id: GameId, line: LineId, game: &Game, exercise: Exercise) -> Result<()> {
         let (game_moves, shown) = (game.moves(), exercise.diagram);
-        if self.latest.replace((id, line, shown)) == Some((id, line, shown)) {
+        let Some(state) = game_moves.state_at(shown) else { return Ok(()) };
+        if self.latest.replace((id, line, state)) == Some((id, line, state)) {
             return Ok(());
         }
-        let Some(state) = game_moves.state_at(shown) else { return Ok(()) };
         self.count += 1;
         if self.count > MOST_DIAGRAMS {
             return Err(OutputError::TooManyDiagrams(MOST_DIAGRAMS).into());
@@ -158,12 +161,12 @@ impl Sheet {
         self.count == 0
     }
 
-    pub fn finish(self, title: &str, task: Option<&str>) -> String {
+    pub fn finish(self, title: &str, task: Option<&str>, answers_heading: &str) -> String {
         let Sheet { diagrams, answers, .. } = self;
         let task = task.map(|task| format!("<p class=\"task\">{}</p>\n", escaped(task))).unwrap_or_default();
         let body = format!(
             "<h1>{}</h1>\n{task}<div class=\"cards sheet\">\n{diagrams}</div>\n\
-             <div class=\"answers\">\n<h2>What was played</h2>\n<ol>\n{answers}</ol>\n</div>\n",
+             <div class=\"answers\">\n<h2>{answers_heading}</h2>\n<ol>\n{answers}</ol>\n</div>\n",
             escaped(title)
         );
         page(title, &body)

@@ -18,10 +18,11 @@ mod run;
 mod tables;
 
 pub use ideas::{Excerpt, IdeaFinder, SearchTerms};
+pub use listing::ListedColumn;
 pub use listing::batch_sizer::BatchSizer;
 pub use listing::matches::Matches;
 pub use listing::order::Order;
-pub use listing::result_set::ResultSet;
+pub use listing::result_set::{Puzzle, PuzzleSet, ResultSet};
 pub use listing::witness::ShownBy;
 pub use people::{
     CareerReader, Careers, LastRatings, found_spellings, people_with_surname, players_where, spellings_where,

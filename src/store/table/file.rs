@@ -3,6 +3,8 @@
 //! Any malformed row is an error here, and names its file and line.
 
 use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use plyscan_engine::encoding::read_text_file;
@@ -11,6 +13,16 @@ use super::layout::TableLayout;
 use super::reader::TableReader;
 use super::row::TableRow;
 use crate::{Error, Result};
+
+/// Returns whether a file is Parquet, and so not text.
+pub fn is_parquet(path: &Path) -> Result<bool> {
+    let mut mark = Vec::new();
+    // A pipe can be read only once.
+    if path.is_file() {
+        File::open(path).and_then(|file| file.take(4).read_to_end(&mut mark)).map_err(Error::at(path))?;
+    }
+    Ok(mark == b"PAR1")
+}
 
 pub struct CsvFile<'a> {
     path: &'a Path,

@@ -22,7 +22,7 @@ mod totals;
 mod typed;
 mod values;
 
-pub use file::CsvFile;
+pub use file::{CsvFile, is_parquet};
 pub use formulas::guard_formulas;
 pub use layout::{TITLE_LINES, TableLayout};
 pub use reader::TableReader;

@@ -24,6 +24,8 @@ export type Change = (values: Values, mode?: HistoryMode, typedInto?: string) =>
 export interface ViewProps {
   fields: Fields;
   change: Change;
+  /** This is the name of the server's engine. It is null if there is none, and undefined until that is known. */
+  engine?: string | null;
 }
 
 /** Encodes the values as a query string, and omits those that are empty. */

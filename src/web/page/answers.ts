@@ -24,6 +24,8 @@ export interface CorpusInfo {
   /** This value changes whenever the corpus does. */
   version: string;
   games: number;
+  /** This is the name of the server's engine, if it has one. */
+  engine: string | null;
   limits: Limits;
 }
 
@@ -71,12 +73,17 @@ export interface Predicates {
 
 export type Judgement = "inaccuracy" | "mistake" | "blunder";
 
-export interface PlyData {
+export interface Evaluated {
   eval_cp: number | null;
   eval_mate: number | null;
+}
+
+export interface PlyData extends Evaluated {
   /** The side that has just moved has this many seconds left. */
   clock: number | null;
   judgement: Judgement | null;
+  /** An engine would have played this in place of the last move. */
+  better_move: string | null;
   /** This is White's Power of Position minus Black's. */
   power: number;
 }

@@ -1,5 +1,10 @@
 // This module formats numbers and names for display.
 
+import type { Evaluated } from "./answers";
+
+/** The server gives this evaluation, in centipawns, to a position that is mate. */
+const MATED_CP = 100_000;
+
 export function thousands(number: number): string {
   return number.toLocaleString("en");
 }
@@ -44,4 +49,14 @@ export function yearOf(period: string): number {
 export function monthText(year: number): string {
   const months = Math.round(12 * year);
   return `${Math.floor(months / 12)}-${String((months % 12) + 1).padStart(2, "0")}`;
+}
+
+export function signed(value: number): string {
+  return value.toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 2 });
+}
+
+export function evaluationText({ eval_cp, eval_mate }: Evaluated): string {
+  if (eval_mate === 0 || Math.abs(eval_cp ?? 0) === MATED_CP) return "Checkmate";
+  if (eval_mate !== null) return `${eval_mate > 0 ? "White" : "Black"} mates in ${Math.abs(eval_mate)}`;
+  return eval_cp === null ? "" : signed(eval_cp / 100);
 }

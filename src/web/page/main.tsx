@@ -9,6 +9,7 @@ import { Explorer } from "./explorer/Explorer";
 import { counted } from "./format";
 import { GameView } from "./game/GameView";
 import { Empty, Failure } from "./parts/States";
+import { Puzzles } from "./puzzles/Puzzles";
 import { Repertoire } from "./repertoire/Repertoire";
 import { Report } from "./report/Report";
 import { Search } from "./search/Search";
@@ -22,6 +23,7 @@ const TITLES = new Map([
   ["game", "Game"],
   ["report", "Report"],
   ["repertoire", "Repertoire"],
+  ["puzzles", "Puzzles"],
   ["sql", "SQL"],
 ]);
 
@@ -60,7 +62,7 @@ function ThemeSwitch() {
 
 function View({ address, change, corpus }: { address: Address; change: Change; corpus?: CorpusInfo }) {
   const [error, reset] = useErrorBoundary();
-  const props = { fields: address.fields, change };
+  const props = { fields: address.fields, change, engine: corpus?.engine };
   if (error) return <Failure error={`This view could not be drawn: ${error}`} retry={reset} />;
   switch (address.view) {
     case "explorer":
@@ -73,6 +75,8 @@ function View({ address, change, corpus }: { address: Address; change: Change; c
       return <Report {...props} />;
     case "repertoire":
       return <Repertoire {...props} />;
+    case "puzzles":
+      return <Puzzles {...props} />;
     case "sql":
       return <Sql {...props} />;
     default:

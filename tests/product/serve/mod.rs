@@ -1,5 +1,7 @@
 //! `plyscan serve`, over HTTP. The page and Lichess's routes are tested from Python.
 
+#[cfg(unix)]
+mod engine;
 mod guards;
 #[cfg(target_os = "linux")]
 mod processes;
@@ -7,12 +9,11 @@ mod routes;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
 
 use serde_json::Value;
 use ureq::http::{HeaderMap, Request, request};
 
-use crate::support::{BINARY, Sandbox};
+use crate::support::{BINARY, Sandbox, wait_until};
 
 /// A server, which ends when this is dropped.
 struct Served {
@@ -66,18 +67,6 @@ impl Drop for Served {
         self.child.kill().unwrap();
         self.child.wait().unwrap();
     }
-}
-
-/// Waits for something that another process does. It gives up only so that a failure does not hang.
-#[track_caller]
-fn wait_until(has_happened: impl Fn() -> bool) {
-    for _ in 0..6000 {
-        if has_happened() {
-            return;
-        }
-        std::thread::sleep(Duration::from_millis(20));
-    }
-    panic!("it did not happen in two minutes");
 }
 
 fn send(request: request::Builder, body: impl ureq::AsSendBody) -> Reply {

@@ -2,6 +2,7 @@
 //! each move from them.
 
 pub mod annotation;
+pub mod attached;
 pub mod readings;
 pub mod time_spent;
 pub mod verdict;

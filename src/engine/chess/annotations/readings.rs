@@ -37,7 +37,7 @@ impl Elapsed {
 }
 
 /// An engine's evaluation from White's point of view: centipawns, a mate, or [`Eval::NONE`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, serde::Serialize, serde::Deserialize)]
 #[repr(transparent)]
 pub struct Eval(i32);
 

@@ -49,6 +49,15 @@ impl RelativeEval {
         })
     }
 
+    /// Returns the winning chances, from 0 to 1. Unlike those of a verdict, they are not capped.
+    pub fn chances(self) -> f64 {
+        match self {
+            RelativeEval::Centipawns(centipawns) => win_chance(centipawns.into()),
+            RelativeEval::Mates => 1.0,
+            RelativeEval::IsMated => 0.0,
+        }
+    }
+
     pub fn capped(self) -> i32 {
         match self {
             RelativeEval::Centipawns(centipawns) => centipawns.clamp(-CAP, CAP),
@@ -64,6 +73,8 @@ pub struct Verdict {
     /// Both evaluations are from the mover's point of view.
     before: RelativeEval,
     after: RelativeEval,
+    /// Whether the engine that gave the evaluations would have played the same move.
+    is_best: bool,
 }
 
 impl Verdict {
@@ -73,7 +84,11 @@ impl Verdict {
         let mover = !game.turn_at(ply);
         let after =
             RelativeEval::from_eval(game.eval_at(ply), mover).filter(|_| !game.move_to(ply).is_null())?;
-        Some(Verdict { before: RelativeEval::from_eval(game.eval_at(ply.checked_sub(1)?), mover)?, after })
+        let earlier = ply.checked_sub(1)?;
+        let before = RelativeEval::from_eval(game.eval_at(earlier), mover)?;
+        let is_best = game.best_move_at(earlier) == Some(game.move_to(ply))
+            && [earlier, ply].into_iter().all(|ply| game.eval_at(ply) == game.engine_eval_at(ply));
+        Some(Verdict { before, after, is_best })
     }
 
     pub fn centipawn_loss(self) -> i32 {
@@ -93,8 +108,12 @@ impl Verdict {
         (fitted + 1.0).clamp(0.0, 100.0)
     }
 
-    /// Classifies a bad move. Returns `None` for a move that is not even an inaccuracy.
+    /// Classifies a bad move. Returns `None` for a move that is not even an inaccuracy, and for the engine's own
+    /// choice.
     pub fn judgement(self) -> Option<Judgement> {
+        if self.is_best {
+            return None;
+        }
         // To miss a mate, or to allow one, matters less where the game is decided anyway.
         let by_margin = |centipawns: i32| match centipawns {
             1000.. => Judgement::Inaccuracy,

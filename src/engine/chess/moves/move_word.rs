@@ -17,7 +17,7 @@ use crate::chess::Planes;
 
 /// An encoded move. Bits 0 to 11 are the number of its route (role, origin, target and special kind), bit 12 is set for
 /// Black, and bits 13 to 15 are the captured role.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable, serde::Serialize, serde::Deserialize)]
 #[repr(transparent)]
 pub struct MoveWord(pub u16);
 

@@ -60,6 +60,8 @@ pub struct Evaluator<'p> {
     pub(crate) values: Vec<u64>,
     buffers: BatchBuffers,
     batches: u32,
+    /// The error of a tablebase that could not be read.
+    pub(crate) failure: Option<crate::Error>,
 }
 
 impl<'p> Evaluator<'p> {
@@ -85,6 +87,7 @@ impl<'p> Evaluator<'p> {
             values: Vec::new(),
             buffers: BatchBuffers::default(),
             batches: 0,
+            failure: None,
         }
     }
 
@@ -103,6 +106,12 @@ impl<'p> Evaluator<'p> {
         }
         self.buffers = batch.buffers;
         holds
+    }
+
+    /// Fails if a tablebase could not be read in the runs so far, whose answers must then not be used.
+    pub fn check(&mut self) -> crate::Result<()> {
+        self.bodies.iter_mut().try_for_each(Evaluator::check)?;
+        self.failure.take().map_or(Ok(()), Err)
     }
 
     /// Returns the values, by slot, from the last run of a program that computes a number. They are valid only where

@@ -16,6 +16,7 @@ use crate::kernel::ir::program::Series;
 use crate::kernel::ops::following::{follow, origins};
 use crate::kernel::ops::legal;
 use crate::language::PlyMeasure;
+use crate::real::Real;
 
 impl Evaluator<'_> {
     /// Computes the series at those of `slots` for which it is not cached yet.
@@ -24,7 +25,14 @@ impl Evaluator<'_> {
         if !open.any() {
             return;
         }
-        if !matches!(series, Series::LegalFrom | Series::LegalTo(_) | Series::LegalMoves | Series::Those(_)) {
+        if !matches!(
+            series,
+            Series::LegalFrom
+                | Series::LegalTo(_)
+                | Series::LegalMoves
+                | Series::Those(_)
+                | Series::Probe(..)
+        ) {
             open = self.games_with(&open, batch);
         }
         let SeriesValues { mut asked, mut values } = std::mem::take(&mut self.series[id]);
@@ -46,6 +54,24 @@ impl Evaluator<'_> {
                 .for_each(|slot| values[slot] = legal::origins_of_moves(&batch.positions.state(slot)).0),
             Series::LegalMoves => {
                 slots.iter().for_each(|slot| values[slot] = legal::count(&batch.positions.state(slot)) as u64)
+            }
+            Series::Column(name) => {
+                for span in games_of(slots, batch) {
+                    let value_at = span.moves.column(*name);
+                    for (value, ply) in values[span.slots.clone()].iter_mut().zip(span.plies()) {
+                        *value = value_at(ply).0 as u64;
+                    }
+                }
+            }
+            Series::Probe(fits, metric, tablebases) => {
+                slots.runs_in(0..slots.len()).for_each(|run| values[run].fill(Real::UNKNOWN.0 as u64));
+                for slot in self.holds(*fits, slots.clone(), batch).iter() {
+                    match tablebases.probe(*metric, &batch.positions.state(slot)) {
+                        Ok(Some(answer)) => values[slot] = i64::from(answer) as u64,
+                        Ok(None) => {}
+                        Err(error) => self.failure = Some(error),
+                    }
+                }
             }
             Series::LegalTo(movers) => {
                 self.store(movers, slots, values, batch);

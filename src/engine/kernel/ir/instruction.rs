@@ -12,6 +12,7 @@ use crate::chess::{MoveSquares, Planes};
 use crate::kernel::cost::{self, Cycles};
 use crate::kernel::ops::material_gain::MaterialGain;
 use crate::language::{Comparison, Lines, Step, Variable};
+use crate::real::Arithmetic;
 
 /// An index into a program's nodes.
 pub type NodeId = usize;
@@ -92,6 +93,9 @@ pub enum Instruction {
     /// The number in the first register, plus the weight times the number in the second.
     Add([Register; 2], i64),
     Multiply([Register; 2]),
+    /// A whole number as a [`Real`](crate::real::Real).
+    ToReal(Register),
+    Real(Arithmetic, [Register; 2]),
     /// The full set if the operand is not empty, and otherwise the empty set.
     Any(Register),
     /// The full set if the number passes the comparison, and otherwise the empty set.
@@ -111,6 +115,7 @@ impl Instruction {
             Instruction::And(product) => product.registers(),
             Instruction::Step(_, operand)
             | Instruction::Any(operand)
+            | Instruction::ToReal(operand)
             | Instruction::Compare(operand, _)
             | Instruction::Member(operand, _) => std::slice::from_ref(operand),
             Instruction::Attacks(_, operands) => operands,
@@ -119,6 +124,7 @@ impl Instruction {
             | Instruction::AddCount(operands, _)
             | Instruction::Add(operands, _)
             | Instruction::Multiply(operands)
+            | Instruction::Real(_, operands)
             | Instruction::Those(operands) => operands,
         }
     }
@@ -136,6 +142,8 @@ impl Instruction {
             | Instruction::AddCount(..)
             | Instruction::Add(..)
             | Instruction::Multiply(_)
+            | Instruction::ToReal(_)
+            | Instruction::Real(..)
             | Instruction::Load(Load {
                 source: LoadSource::Moved(_) | LoadSource::Reach | LoadSource::MaterialGain(_),
                 ..

@@ -9,11 +9,12 @@ use std::sync::Arc;
 use shakmaty::Color;
 
 use super::instruction::{Calculation, Formula, Instruction, NodeId, Test};
-use crate::chess::Sidecars;
+use crate::chess::{ColumnName, Sidecars};
 use crate::kernel::cost::Cycles;
 use crate::kernel::simd::words::WordSet;
 use crate::kernel::view::changes::ViewReplay;
 use crate::language::{Comparison, Expr, Fact, HeaderTest, Legal, PlyMeasure, TimeOp, Variable};
+use crate::tablebases::{Metric, Tablebases};
 
 /// A test of a whole game that the moves of one line cannot answer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -105,6 +106,11 @@ pub enum Series {
     LegalTo(Formula),
     /// The number of legal moves.
     LegalMoves,
+    /// The value of a user's column. This series and the next are [`Real::UNKNOWN`](crate::real::Real::UNKNOWN) where they
+    /// have no value.
+    Column(ColumnName),
+    /// What the tablebases say. They are asked only where the node holds.
+    Probe(NodeId, Metric, Tablebases),
     /// The formula's value at the first ply at which the node holds. It is the same for the whole game.
     First(NodeId, Formula),
     /// The formula's greatest value over the plies at which the node holds. It is the same for the whole game.
@@ -167,6 +173,15 @@ impl Program {
 
     pub fn sidecars(&self) -> Sidecars {
         self.needs.sidecars
+    }
+
+    /// Returns the user's columns that the program reads. A column may be listed twice.
+    pub fn columns(&self) -> Vec<ColumnName> {
+        let own = self.series.iter().filter_map(|series| match series {
+            Series::Column(name) => Some(*name),
+            _ => None,
+        });
+        own.chain(self.bodies.iter().flat_map(Program::columns)).collect()
     }
 
     pub fn asks_for_checks(&self) -> bool {

@@ -50,13 +50,13 @@ impl Series {
     /// Returns the node and the formula that the series depends on, where it has them.
     fn parts(&self) -> (Option<NodeId>, Option<&Formula>) {
         match self {
-            Series::Origin | Series::LegalFrom | Series::LegalMoves => (None, None),
+            Series::Origin | Series::LegalFrom | Series::LegalMoves | Series::Column(_) => (None, None),
             Series::Trail(set)
             | Series::Followed(set)
             | Series::LegalTo(set)
             | Series::Those(BoundBody { over: set, .. }) => (None, Some(set)),
             Series::First(node, value) | Series::Max(node, value) => (Some(*node), Some(value)),
-            Series::OfPlies(_, node) => (Some(*node), None),
+            Series::OfPlies(_, node) | Series::Probe(node, ..) => (Some(*node), None),
         }
     }
 }
@@ -192,6 +192,7 @@ impl Program {
                             | Series::LegalFrom
                             | Series::LegalTo(_)
                             | Series::LegalMoves
+                            | Series::Probe(..)
                     )
                 });
         for Program { needs: inner, .. } in &self.bodies {
@@ -258,7 +259,10 @@ impl Program {
             return cost;
         }
         let own = match &self.series[id] {
-            Series::LegalFrom | Series::LegalTo(_) | Series::LegalMoves => cost::LEGAL_MOVES,
+            Series::LegalFrom | Series::LegalTo(_) | Series::LegalMoves | Series::Probe(..) => {
+                cost::LEGAL_MOVES
+            }
+            Series::Column(_) => cost::SIDECAR,
             Series::Those(bound) => self.body_cost(bound) * SQUARE_RUNS,
             Series::Trail(_)
             | Series::Followed(_)

@@ -9,7 +9,8 @@ use crate::kernel::ir::instruction::{
     Formula, Instruction, LoadSource, NodeId, Operand, Product, Register, Test,
 };
 use crate::kernel::ir::program::{Node, Series};
-use crate::language::{Comparison, Expr, HeaderNumber, HeaderTest, Number, PlyMeasure, Quantity};
+use crate::language::{Comparison, Expr, HeaderNumber, HeaderTest, Number, Op, PlyMeasure, Quantity};
+use crate::real::Real;
 
 impl Lowering<'_> {
     /// Returns a mask that is full where the number is known and passes the comparison.
@@ -64,6 +65,20 @@ impl Lowering<'_> {
         sum
     }
 
+    /// Returns the register of a number as a real one.
+    fn real(&mut self, number: &Number, known: &mut Vec<Operand>) -> Register {
+        let value = self.number(number, known);
+        if number.is_real() { value } else { self.emit(Instruction::ToReal(value)).register }
+    }
+
+    /// Returns the register of a value, which is known only where it is not [`Real::UNKNOWN`].
+    fn unless_unknown(&mut self, value: Operand, known: &mut Vec<Operand>) -> Register {
+        known.push(
+            self.emit(Instruction::Compare(value.register, Comparison::new(Op::Unequal, Real::UNKNOWN.0))),
+        );
+        value.register
+    }
+
     fn quantity(&mut self, quantity: &Quantity, known: &mut Vec<Operand>) -> Register {
         // `needed` is a node that must hold at some ply of the game for the quantity to be known.
         let (series, needed) = match quantity {
@@ -72,6 +87,21 @@ impl Lowering<'_> {
             Quantity::Product(a, b) => {
                 let factors = [self.number(a, known), self.number(b, known)];
                 return self.emit(Instruction::Multiply(factors)).register;
+            }
+            Quantity::Fraction(value) => return self.emit(Instruction::Constant(value.0 as u64)).register,
+            Quantity::Arithmetic(operation, a, b) => {
+                let operands = [self.real(a, known), self.real(b, known)];
+                let result = self.emit(Instruction::Real(*operation, operands));
+                return self.unless_unknown(result, known);
+            }
+            Quantity::Column(name) => {
+                let values = self.series(Series::Column(*name));
+                return self.unless_unknown(values, known);
+            }
+            Quantity::Probe(metric, tablebases) => {
+                let fits = self.in_new_scope(|this| this.expr(&Expr::fits_tablebases(tablebases)));
+                let answers = self.series(Series::Probe(fits, *metric, tablebases.clone()));
+                return self.unless_unknown(answers, known);
             }
             Quantity::At(other, number) if let Some(plies) = other.offset() => {
                 self.scope.offset += plies;

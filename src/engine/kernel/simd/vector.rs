@@ -15,6 +15,7 @@ use crate::kernel::ir::instruction::{Instruction, Population, Register, Test};
 use crate::kernel::ops::mating::may_mate;
 use crate::kernel::replay::positions::{BLOCK, Block, BlockColumn, INPUTS};
 use crate::language::{Direction, Lines, Op, Step};
+use crate::real::Real;
 
 /// The registers of one block.
 #[derive(Clone, Copy)]
@@ -139,6 +140,17 @@ pub fn execute<S: Simd>(instruction: &Instruction, inputs: BlockRegisters<'_, S>
         },
         Instruction::Add([sum, term], weight) => store!(sum, term => sum + term * weight as u64),
         Instruction::Multiply([a, b]) => store!(a, b => a * b),
+        // The compiler vectorises these two loops by itself.
+        Instruction::ToReal(whole) => {
+            for (lane, &whole) in out.0.iter_mut().zip(&inputs.get(whole).0) {
+                *lane = Real::from_float(whole as i64 as f64).0 as u64;
+            }
+        }
+        Instruction::Real(operation, [a, b]) => {
+            for ((lane, &a), &b) in out.0.iter_mut().zip(&inputs.get(a).0).zip(&inputs.get(b).0) {
+                *lane = operation.apply(Real(a as i64), Real(b as i64)).0 as u64;
+            }
+        }
         Instruction::Any(set) => store!(set => set.simd_eq(0).select(set, set | !0)),
         Instruction::Compare(number, comparison) => {
             let (first, last) = comparison.range().into_inner();

@@ -245,12 +245,16 @@ fn rewrite_number(number: &mut Number, replacement: &mut Replacement<'_>) {
     for (_, quantity) in &mut number.terms {
         match quantity {
             Quantity::Size(set) => rewrite_set(set, replacement),
-            Quantity::Product(a, b) => {
+            Quantity::Product(a, b) | Quantity::Arithmetic(_, a, b) => {
                 [a, b].into_iter().for_each(|factor| rewrite_number(factor, replacement))
             }
             Quantity::At(_, inner) | Quantity::Max(inner) => rewrite_number(inner, replacement),
             Quantity::OfPlies(_, expr) => expr.rewrite(replacement),
-            Quantity::LegalMoves | Quantity::Header(_) => {}
+            Quantity::LegalMoves
+            | Quantity::Header(_)
+            | Quantity::Probe(..)
+            | Quantity::Column(_)
+            | Quantity::Fraction(_) => {}
         }
     }
 }

@@ -5,11 +5,17 @@
 //!
 //! A number is *unknown* where it asks about a ply that the game lacks. So is any sum or product with it, and
 //! no comparison with it holds.
+//!
+//! A *real* number may have fractions. It has a single term, with the weight 1 or -1, whose value is the integer of a
+//! [`Real`]. So it is negated, compared and maximised exactly as a whole number is.
 
 use super::{
     Comparison, Expr, HeaderNumber, HeaderSum, HeaderTest, Level, Number, Op, OtherPly, PlyMeasure, Quantity,
-    Tally, TimeOp,
+    Set, Tally, TimeOp,
 };
+use crate::chess::PieceSet;
+use crate::real::Real;
+use crate::tablebases::Tablebases;
 
 impl From<Quantity> for Number {
     fn from(quantity: Quantity) -> Number {
@@ -35,6 +41,28 @@ impl Number {
         self.terms.is_empty().then_some(self.constant)
     }
 
+    /// Returns whether the number may have fractions.
+    pub fn is_real(&self) -> bool {
+        match &self.terms[..] {
+            [(_, Quantity::Column(_) | Quantity::Fraction(_) | Quantity::Arithmetic(..))] => true,
+            [(_, Quantity::At(_, number) | Quantity::Max(number))] => number.is_real(),
+            _ => false,
+        }
+    }
+
+    /// Returns the value of a constant, whole or not, or `None` if the number is no constant.
+    pub fn as_real_constant(&self) -> Option<Real> {
+        match self.terms[..] {
+            [(sign, Quantity::Fraction(value))] => Some(Real(sign * value.0)),
+            _ => Some(Real::from_float(self.as_plain()? as f64)),
+        }
+    }
+
+    /// Builds the condition `self op bound` for a real number.
+    pub fn compared_with_real(self, op: Op, bound: Real) -> Expr {
+        Number { constant: -bound.0, ..self }.compared_with_zero(op)
+    }
+
     #[must_use]
     pub fn negated(self) -> Number {
         let terms = self.terms.into_iter().map(|(weight, quantity)| (-weight, quantity)).collect();
@@ -46,16 +74,20 @@ impl Number {
             Quantity::Size(_) | Quantity::LegalMoves | Quantity::At(OtherPly::Prev | OtherPly::Next, _) => {
                 true
             }
-            Quantity::Product(a, b) => a.level() == Level::Position || b.level() == Level::Position,
+            Quantity::Probe(..) | Quantity::Column(_) => true,
+            Quantity::Product(a, b) | Quantity::Arithmetic(_, a, b) => {
+                a.level() == Level::Position || b.level() == Level::Position
+            }
             Quantity::At(OtherPly::Ply(_) | OtherPly::End, _)
             | Quantity::OfPlies(..)
             | Quantity::Max(_)
+            | Quantity::Fraction(_)
             | Quantity::Header(_) => false,
         };
         if self.terms.iter().any(varies) { Level::Position } else { Level::Game }
     }
 
-    /// Returns an upper bound on the absolute value of the number.
+    /// Returns an upper bound on the absolute value of a whole number.
     pub fn magnitude(&self) -> u64 {
         let bound = |quantity: &Quantity| match quantity {
             Quantity::Size(_) => 64,
@@ -63,7 +95,8 @@ impl Number {
             Quantity::Header(number) => 1 << number.bits(),
             Quantity::Product(a, b) => a.magnitude().saturating_mul(b.magnitude()),
             Quantity::At(_, number) | Quantity::Max(number) => number.magnitude(),
-            Quantity::OfPlies(..) => 1 << 16,
+            Quantity::OfPlies(..) | Quantity::Probe(..) => 1 << 16,
+            Quantity::Column(_) | Quantity::Fraction(_) | Quantity::Arithmetic(..) => u64::MAX,
         };
         let terms =
             self.terms.iter().map(|(weight, quantity)| weight.unsigned_abs().saturating_mul(bound(quantity)));
@@ -113,6 +146,14 @@ impl Number {
             _ => None,
         };
         self.terms.iter().map(term).collect()
+    }
+}
+
+impl Expr {
+    /// Builds the condition that the board has no more pieces than the largest of these tables.
+    pub fn fits_tablebases(tablebases: &Tablebases) -> Expr {
+        let most = Comparison::new(Op::AtMost, tablebases.most_pieces() as i64);
+        Expr::compare(vec![(1, Set::Pieces(PieceSet::OCCUPIED))], most)
     }
 }
 

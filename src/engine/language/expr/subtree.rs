@@ -39,11 +39,17 @@ impl<'a> Subtree<'a> {
             Subtree::Number(number) => {
                 number.terms.iter().any(|(_, quantity)| test(Subtree::Quantity(quantity)))
             }
-            Subtree::Quantity(Quantity::Product(a, b)) => {
+            Subtree::Quantity(Quantity::Product(a, b) | Quantity::Arithmetic(_, a, b)) => {
                 test(Subtree::Number(a)) || test(Subtree::Number(b))
             }
             Subtree::Quantity(Quantity::OfPlies(_, expr)) => test(Subtree::Condition(expr)),
-            Subtree::Quantity(Quantity::LegalMoves | Quantity::Header(_)) => false,
+            Subtree::Quantity(
+                Quantity::LegalMoves
+                | Quantity::Header(_)
+                | Quantity::Probe(..)
+                | Quantity::Column(_)
+                | Quantity::Fraction(_),
+            ) => false,
         }
     }
 
@@ -110,9 +116,14 @@ impl<'a> Subtree<'a> {
             Subtree::Number(_) => false,
             Subtree::Quantity(quantity) => match quantity {
                 Quantity::At(..) | Quantity::OfPlies(..) | Quantity::Max(_) => true,
-                Quantity::Size(_) | Quantity::LegalMoves | Quantity::Header(_) | Quantity::Product(..) => {
-                    false
-                }
+                Quantity::Size(_)
+                | Quantity::LegalMoves
+                | Quantity::Header(_)
+                | Quantity::Product(..)
+                | Quantity::Probe(..)
+                | Quantity::Column(_)
+                | Quantity::Fraction(_)
+                | Quantity::Arithmetic(..) => false,
             },
         }
     }
@@ -138,7 +149,8 @@ impl<'a> Subtree<'a> {
             tree.reads_other_plies()
                 || matches!(
                     tree,
-                    Subtree::Condition(Expr::Header(_)) | Subtree::Quantity(Quantity::Header(_))
+                    Subtree::Condition(Expr::Header(_))
+                        | Subtree::Quantity(Quantity::Header(_) | Quantity::Column(_))
                 )
                 || matches!(tree, Subtree::Condition(Expr::Fact(fact)) if !fact.fits_a_board())
         })

@@ -156,7 +156,12 @@ impl Symmetry {
         let term = |(weight, quantity): &(i64, Quantity)| {
             let image = match quantity {
                 Quantity::Size(set) => Quantity::Size(self.set(set)?),
-                Quantity::LegalMoves => Quantity::LegalMoves,
+                Quantity::LegalMoves | Quantity::Probe(..) | Quantity::Column(_) | Quantity::Fraction(_) => {
+                    quantity.clone()
+                }
+                Quantity::Arithmetic(operation, a, b) => {
+                    Quantity::Arithmetic(*operation, self.number(a)?, self.number(b)?)
+                }
                 Quantity::Header(number) if self.side(Color::White).is_black() => {
                     Quantity::Header(number.swap_colors())
                 }

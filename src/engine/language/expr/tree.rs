@@ -10,7 +10,9 @@ use super::{
     Comparison, Completeness, Fact, HeaderNumber, HeaderTest, Legal, Lines, MoveFilter, OtherPly, Step,
     TimeOp,
 };
-use crate::chess::{MoveSquares, PieceSet, Planes};
+use crate::chess::{ColumnName, MoveSquares, PieceSet, Planes};
+use crate::real::{Arithmetic, Real};
+use crate::tablebases::{Metric, Tablebases};
 
 /// A condition on a game, or on each of its plies.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -108,6 +110,12 @@ pub enum Quantity {
     OfPlies(PlyMeasure, Expr),
     /// The greatest value of the number over the plies at which it is known.
     Max(Number),
+    /// What the tablebases say about the position.
+    Probe(Metric, Tablebases),
+    /// This variant and the two after it are [real](Number::is_real). It is the value of a user's column.
+    Column(ColumnName),
+    Fraction(Real),
+    Arithmetic(Arithmetic, Number, Number),
 }
 
 /// A way to derive one number for a game from the plies at which a condition holds.

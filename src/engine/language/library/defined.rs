@@ -5,6 +5,7 @@
 
 #![warn(missing_docs)]
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -22,6 +23,7 @@ use crate::language::names::{folded, same_name};
 use crate::language::syntax::{DefinitionSyntax, Kind, LibraryFile, Signature, Signatures};
 use crate::language::value::Value;
 use crate::language::{Expr, Set, check, squares};
+use crate::tablebases::Tablebases;
 
 const RESERVED: [&str; 5] = ["and", "or", "not", "define", "enemy"];
 
@@ -42,16 +44,49 @@ pub struct Library {
     /// The text of each call of [`Library::define`].
     sources: Vec<String>,
     warnings: Vec<String>,
+    tablebases: Option<Tablebases>,
+}
+
+/// What another process needs to make the same library.
+#[doc(hidden)]
+#[derive(PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct LibrarySource {
+    /// The texts of the user's definitions, as they were read. Their files may have changed since.
+    texts: Vec<String>,
+    syzygy: Option<PathBuf>,
+}
+
+impl LibrarySource {
+    /// Makes the library. `origin` names its definitions in messages.
+    pub fn open(&self, origin: &str) -> crate::Result<Library> {
+        let mut library = Library::default().with_syzygy(self.syzygy.as_deref())?;
+        self.texts.iter().try_for_each(|text| library.define(text, origin))?;
+        Ok(library)
+    }
 }
 
 impl Library {
     /// Reads the definitions in these files, in the given order.
-    pub fn read(paths: &[impl AsRef<std::path::Path>]) -> crate::Result<Library> {
+    pub fn read(paths: &[impl AsRef<Path>]) -> crate::Result<Library> {
         let mut library = Library::default();
         for path in paths.iter().map(AsRef::as_ref) {
             library.define(&crate::encoding::read_text_file(path)?, &path.to_string_lossy())?;
         }
         Ok(library)
+    }
+
+    /// Lets queries use `wdl` and `dtz`, with the Syzygy tables in a folder. Several folders are separated as in the variable
+    /// `PATH`. With `None`, the library stays as it is.
+    pub fn with_syzygy(mut self, folder: Option<&Path>) -> crate::Result<Library> {
+        if let Some(folder) = folder {
+            self.tablebases = Some(Tablebases::open(folder)?);
+        }
+        Ok(self)
+    }
+
+    #[doc(hidden)]
+    pub fn tablebases(&self) -> Option<&Tablebases> {
+        self.tablebases.as_ref()
     }
 
     /// Adds the definitions in `text`, or none of them. `origin` names the text in messages.
@@ -136,8 +171,8 @@ impl Library {
         }
     }
 
-    pub(in crate::language) fn expander() -> Expander<'static> {
-        Expander::new(&Builtins)
+    pub(in crate::language) fn expander(tablebases: Option<&Tablebases>) -> Expander<'_> {
+        Expander::new(&Builtins, tablebases)
     }
 
     /// Returns the built-ins and then the user's definitions, each with its topic.
@@ -177,8 +212,9 @@ impl Library {
     }
 
     #[doc(hidden)]
-    pub fn sources(&self) -> &[String] {
-        &self.sources
+    pub fn source(&self) -> LibrarySource {
+        let syzygy = self.tablebases.as_ref().map(|tablebases| tablebases.folders().to_owned());
+        LibrarySource { texts: self.sources.clone(), syzygy }
     }
 }
 
@@ -235,7 +271,7 @@ fn check_call(definition: &Definition, terms: &[Term], span: &TextSpan) -> Parse
         arguments.push(Argument { value, span: term.span.clone() });
     }
     if has_literal {
-        Expander::new(&Builtins).apply(definition, &mut arguments, span)?;
+        Library::expander(Some(&Tablebases::default())).apply(definition, &mut arguments, span)?;
     }
     Ok(())
 }

@@ -10,5 +10,5 @@ mod entry;
 mod predicates;
 mod topic;
 
-pub use self::defined::Library;
+pub use self::defined::{Library, LibrarySource};
 pub use self::topic::Topic;

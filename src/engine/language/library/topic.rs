@@ -4,7 +4,7 @@
 
 use super::entry::Builtin;
 use super::predicates::{
-    headers, legal, material, moves, operators, patterns, placement, sets, tactics, time,
+    headers, legal, material, moves, operators, outside, patterns, placement, sets, tactics, time,
 };
 use crate::chess::Keyword;
 
@@ -27,6 +27,7 @@ pub enum Topic {
     Patterns,
     Sets,
     LegalMoves,
+    Outside,
     Vocabulary,
     Themes,
     Motifs,
@@ -57,6 +58,7 @@ impl Keyword for Topic {
         (Topic::Patterns, "Patterns"),
         (Topic::Sets, "Square sets"),
         (Topic::LegalMoves, "Legal moves and rights"),
+        (Topic::Outside, "Your columns, and tablebases"),
         (Topic::Vocabulary, "The words of the themes"),
         (Topic::Themes, "Exact themes"),
         (Topic::Motifs, "Tactical motifs"),
@@ -95,6 +97,7 @@ impl Topic {
             Topic::Patterns => Table(patterns::ALL),
             Topic::Sets => Table(sets::ALL),
             Topic::LegalMoves => Table(legal::ALL),
+            Topic::Outside => Table(outside::ALL),
             Topic::Vocabulary => File(include_str!("../../themes/words.ply")),
             Topic::Themes => File(include_str!("../../themes/exact.ply")),
             Topic::Motifs => File(include_str!("../../themes/motifs.ply")),

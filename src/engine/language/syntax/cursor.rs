@@ -81,6 +81,20 @@ impl<'a> Cursor<'a> {
         self.advance(self.peek_word().len())
     }
 
+    /// Reads a word that starts with a digit, with any decimal point and any signed exponent in it.
+    pub fn number(&mut self) -> &'a str {
+        let rest = self.rest().as_bytes();
+        let is_inside = |at: usize| {
+            let precedes_digit = rest.get(at + 1).is_some_and(u8::is_ascii_digit);
+            match rest[at] {
+                b'.' => precedes_digit,
+                b'+' | b'-' => precedes_digit && matches!(rest[..at], [.., b'0'..=b'9', b'e' | b'E']),
+                byte => byte.is_ascii_alphanumeric() || byte == b'_',
+            }
+        };
+        self.advance((0..rest.len()).take_while(|&at| is_inside(at)).count())
+    }
+
     pub fn eat_keyword(&mut self, keyword: &str) -> bool {
         self.peek_word().eq_ignore_ascii_case(keyword) && !self.word().is_empty()
     }

@@ -184,7 +184,7 @@ impl<'t, 's> Parser<'t, 's> {
         } else if word.is_empty() {
             return Err(self.cursor.expected("a predicate"));
         } else if word.starts_with(|letter: char| letter.is_ascii_digit()) {
-            Form::Number(self.cursor.word().to_owned())
+            Form::Number(self.cursor.number().to_owned())
         } else if self.parameter(word).is_none()
             && let Some(text) = self.bare_squares(word)
         {

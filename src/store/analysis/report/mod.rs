@@ -7,6 +7,7 @@
 #![warn(missing_docs)]
 
 mod contents;
+mod mistakes;
 mod moves;
 mod notable;
 mod people;
@@ -136,6 +137,7 @@ fn build(corpus: &Corpus, options: &DossierOptions, extent: Extent) -> Result<Do
     }
     report.add_moves(&stats.moves)?;
     report.add_conversion(&stats)?;
+    report.add_mistakes(corpus, &stats.mistakes)?;
     report.sections.retain(|section| section.table.num_rows() > 0);
     Ok(report)
 }

@@ -182,6 +182,10 @@ impl Dossier {
             self.summary.push(format!(
                 "A move has an accuracy of {accuracy:.1} on average, and {blunders:.1} in 100 are blunders"
             ));
+        } else {
+            let advice =
+                "These games have no evaluations; `plyscan analyse` adds them, for accuracy and blunders";
+            self.summary.push(advice.to_owned());
         }
         let note =
             "Means over the moves that have evaluations, by Lichess's formulas. Errors are in 100 moves.";

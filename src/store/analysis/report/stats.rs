@@ -12,6 +12,7 @@ use plyscan_engine::chess::{
 use shakmaty::Color;
 
 use super::contents::Extent;
+use super::mistakes::Mistakes;
 use super::moves::MoveStats;
 use super::notable::{Candidates, DECISIVE, DatedGame, ExaminedGame};
 use super::themes::{Theme, ThemeFinder};
@@ -42,6 +43,8 @@ pub struct ReportStats {
     pub ratings: BTreeMap<(Option<usize>, Date), (DatedGame, i32)>,
     pub moves: MoveStats,
     pub notable: Candidates,
+    /// These are gathered only for a player.
+    pub mistakes: Mistakes,
 }
 
 impl ReportStats {
@@ -51,6 +54,7 @@ impl ReportStats {
         other.ratings.into_iter().for_each(|(month, rating)| self.rate(month, rating));
         self.moves.merge(other.moves);
         self.notable.merge(other.notable);
+        self.mistakes.merge(other.mistakes);
         self
     }
 
@@ -119,7 +123,7 @@ impl StatsCollector {
         Ok(stats)
     }
 
-    /// Adds what depends on when the games were played: the years, the ratings and the notable games.
+    /// Adds what depends on when the games were played: the years, the ratings, the mistakes and the notable games.
     fn add_history(
         &self,
         Selection { morsel, games, .. }: &Selection,
@@ -147,6 +151,9 @@ impl StatsCollector {
                 (outcome.half_points(side), best_and_worst_eval(&game_moves, side));
             let examined = ExaminedGame { game, game_moves, side, half_points, totals, best, worst };
             stats.notable.consider(&examined, self.has_player);
+            if self.has_player {
+                stats.mistakes.add(order, &game_moves, side);
+            }
         }
         Ok(())
     }

@@ -36,7 +36,7 @@ pub fn moves_hash(game: &Game) -> u64 {
 /// A summary of everything in a game except its moves. The players' names are compared separately.
 #[derive(Clone, Copy)]
 pub struct Fingerprint {
-    /// A hash that is equal for games with the same tags, result, clocks, evaluations and notes.
+    /// A hash that is equal for games with the same tags, result, clocks, evaluations, notes and attached data.
     pub whole: u64,
     date: Date,
     outcome: Outcome,
@@ -49,8 +49,8 @@ pub struct Fingerprint {
     source_id: ValueHash,
     ratings: ByColor<ShortNumber>,
     fide_ids: ByColor<ShortNumber>,
-    /// The hashes of the clocks, the move times, the evaluations and the annotations, in that order.
-    sidecars: [ValueHash; 4],
+    /// The hashes of the clocks, the move times, the evaluations, the annotations and the user's columns, in that order.
+    sidecars: [ValueHash; 5],
 }
 
 impl Fingerprint {
@@ -63,6 +63,7 @@ impl Fingerprint {
             hash_times(bytemuck::cast_slice(&game.elapsed)),
             evals,
             hash_notes(game),
+            hash_columns(game),
         ];
         Fingerprint {
             whole: hash_whole(game),
@@ -224,7 +225,15 @@ pub fn hash_notes(game: &Game) -> ValueHash {
     hash_bytes(&bytes)
 }
 
-/// Hashes the tags, result, clocks, move times, evaluations and annotations. The order of the tags does not count.
+fn hash_columns(game: &Game) -> ValueHash {
+    let mut bytes = Vec::new();
+    for (name, values) in &game.attached.as_ref()?.columns {
+        bytes.extend([name.as_str().as_bytes(), bytemuck::cast_slice(&values.0)].concat());
+    }
+    hash_bytes(&bytes)
+}
+
+/// Hashes the tags, result, sidecars and attached data. The order of the tags does not count.
 fn hash_whole(game: &Game) -> u64 {
     let hash_tag = |(name, value): (&str, &str)| {
         XxHash3_64::oneshot_with_seed(XxHash3_64::oneshot(name.as_bytes()), value.as_bytes())
@@ -239,6 +248,11 @@ fn hash_whole(game: &Game) -> u64 {
     ];
     for bytes in sidecars {
         hash = XxHash3_64::oneshot_with_seed(hash, bytes);
+    }
+    if let Some(attached) = &game.attached {
+        let nodes = attached.analysis.as_ref().map_or(0, |analysis| analysis.nodes);
+        let columns = hash_columns(game).map_or(0, u32::from).into();
+        hash = XxHash3_64::oneshot_with_seed(hash, bytemuck::cast_slice(&[nodes, columns]));
     }
     for annotation in &game.annotations {
         let ply_and_kind = [annotation.ply, annotation.kind as usize];

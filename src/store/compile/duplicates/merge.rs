@@ -1,7 +1,7 @@
-//! This module merges the tags, clocks, evaluations and annotations of a duplicate into the game that stays.
+//! This module merges the tags, clocks, evaluations, annotations and attached data of a duplicate into the game that stays.
 //!
 //! The copy is one that [`Fingerprint::can_merge_with`](super::fingerprint::Fingerprint::can_merge_with)
-//! has passed, so their clocks, evaluations and notes are either the same or known to only one.
+//! has passed, so their clocks, evaluations, notes and columns are either the same or known to only one.
 
 use foldhash::HashMap;
 use plyscan_engine::chess::{Annotation, AnnotationKind, Clock, Game, Outcome, PlayerName, Round, Tags};
@@ -30,6 +30,10 @@ pub fn merge(game: &mut Game, mut copy: Game) {
     merge_annotations(game, &mut copy);
     if game.evals.is_empty() {
         game.evals = copy.evals;
+    }
+    if let Some(attached) = copy.attached {
+        game.attached =
+            Some(Box::new(game.attached.take().unwrap_or_default().merged(*attached, &game.evals)));
     }
     if is_finer(&copy.clocks, &game.clocks) {
         game.clocks = copy.clocks;

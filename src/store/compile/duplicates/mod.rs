@@ -1,7 +1,7 @@
 //! This module finds the copies of a game, and keeps one of them without losing data that only the others have.
 //!
 //! The first copy, the original, stays under its id. A later copy is dropped only if the original can take all its
-//! data: its result, tags, clocks, evaluations and notes. If both have notes, clocks or evaluations and those differ,
+//! data: its result, tags, clocks, evaluations, notes and attached data. If both have notes, clocks, evaluations or columns and those differ,
 //! or if it is in doubt whether they are one game, both stay.
 //!
 //! `compile`, `join` and `remove` all use [`Deduplicator`]. Its [`DuplicateIndex`] finds originals by comparing a

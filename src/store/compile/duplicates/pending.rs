@@ -8,7 +8,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use plyscan_engine::chess::{Annotation, Game, GameId, Header, Keyword, Outcome};
+use plyscan_engine::chess::{Annotation, Attached, Game, GameId, Header, Keyword, Outcome};
 use serde::{Deserialize, Serialize};
 
 use super::merge::merge;
@@ -42,6 +42,7 @@ struct StoredCopy {
     elapsed: Vec<u32>,
     evals: Vec<u32>,
     annotations: Vec<Annotation>,
+    attached: Option<Box<Attached>>,
 }
 
 impl StoredCopy {
@@ -53,6 +54,7 @@ impl StoredCopy {
             elapsed: bytemuck::cast_slice(&game.elapsed).to_vec(),
             evals: bytemuck::cast_slice(&game.evals).to_vec(),
             annotations: game.annotations.clone(),
+            attached: game.attached.clone(),
         }
     }
 
@@ -65,6 +67,7 @@ impl StoredCopy {
             elapsed: bytemuck::cast_slice(&self.elapsed).to_vec(),
             evals: bytemuck::cast_slice(&self.evals).to_vec(),
             annotations: self.annotations,
+            attached: self.attached,
             ..Game::from_moves(tags, Header { outcome, ..original.header }, original.moves())
         }
     }

@@ -1,5 +1,5 @@
 //! This module writes and reads a sidecar: the clocks, elapsed times, evaluations, annotations or variations that only
-//! some games have.
+//! some games have. An analysis and a user's column are stored in the same way.
 //!
 //! A sidecar is stored as zstd chunks, each with the values of a few games, and an index of the chunks in the order of
 //! their games. Reading one game therefore decompresses only one chunk. A game without the sidecar takes no space.
@@ -16,7 +16,7 @@ use crate::{Error, Result};
 
 /// The most games that a chunk spans. Larger chunks compress better, and smaller ones are quicker to read one game
 /// from.
-const CHUNK_GAMES: usize = 256;
+pub const CHUNK_GAMES: usize = 256;
 /// A chunk takes no further game once it has this many uncompressed bytes.
 const CHUNK_BYTES: usize = 1 << 20;
 /// The limit on the size of a decompressed chunk. It allows for [`CHUNK_BYTES`] and one more game of the greatest size.
@@ -51,8 +51,12 @@ pub fn encode(sidecar: Sidecar, games: &[Game]) -> Result<Vec<EncodedChunk>> {
 }
 
 fn encode_field<T: Coded>(field: &Field<T>, games: &[Game]) -> Result<Vec<EncodedChunk>> {
-    let mut with_values =
-        (0u32..).zip(games.iter().map(field.get)).filter(|(_, values)| !values.is_empty()).peekable();
+    encode_values((0u32..).zip(games.iter().map(field.get)))
+}
+
+/// Encodes the values of games that are given with their indices, in ascending order.
+pub fn encode_values<'a, T: Coded>(games: impl Iterator<Item = (u32, &'a [T])>) -> Result<Vec<EncodedChunk>> {
+    let mut with_values = games.filter(|(_, values)| !values.is_empty()).peekable();
     let mut chunks = Vec::new();
     while let Some(&(first, _)) = with_values.peek() {
         let (mut bytes, mut last) = (Vec::new(), first);
@@ -80,19 +84,25 @@ pub fn overlapping<'a>(index: &'a VerifiedBytes, games: &Range<usize>) -> Result
     Ok(&from[..from.partition_point(|entry| (entry.first as usize) < games.end)])
 }
 
+/// Returns the ranges of these games that chunks cover, counted from the first of the games.
+pub fn games_in(index: &VerifiedBytes, games: &Range<usize>) -> Result<Vec<Range<usize>>> {
+    let offset = |game: usize| game.clamp(games.start, games.end) - games.start;
+    let covered =
+        |entry: &ChunkEntry| offset(entry.first as usize)..offset(entry.last.max(entry.first) as usize + 1);
+    Ok(overlapping(index, games)?.iter().map(covered).collect())
+}
+
 struct Unpacked<T> {
     /// Each game's index in the segment, and its range in `values`.
     games: Vec<(usize, Range<usize>)>,
     values: Vec<T>,
 }
 
-/// Reads a sidecar, and decompresses each chunk when one of its games is first requested.
+/// A reader of a sidecar.
 pub struct ChunkReader<'a, T> {
     pub sidecar: Sidecar,
     field: &'a Field<T>,
-    stored: &'a VerifiedBytes,
-    entries: &'a [ChunkEntry],
-    chunks: Vec<OnceCell<Unpacked<T>>>,
+    pub chunks: Chunks<'a, T>,
 }
 
 impl<'a, T: Coded> ChunkReader<'a, T> {
@@ -102,14 +112,13 @@ impl<'a, T: Coded> ChunkReader<'a, T> {
         stored: &'a VerifiedBytes,
         entries: &'a [ChunkEntry],
     ) -> Self {
-        let chunks = entries.iter().map(|_| OnceCell::new()).collect();
-        ChunkReader { sidecar, field, stored, entries, chunks }
+        ChunkReader { sidecar, field, chunks: Chunks::new(sidecar.name(), stored, entries) }
     }
 
     /// Lends a game's values to its moves, if those carry this sidecar.
     pub fn lend<'s>(&'s self, game: usize, moves: &mut GameMoves<'s>) -> Result<()> {
         if let Some(lend) = self.field.lend {
-            let values = self.get(game, moves.words.len())?;
+            let values = self.chunks.get(game, moves.words.len())?;
             lend(moves, values);
         }
         Ok(())
@@ -117,13 +126,38 @@ impl<'a, T: Coded> ChunkReader<'a, T> {
 
     /// Copies a game's values into `whole`, which must already have its moves.
     pub fn copy(&self, game: usize, whole: &mut Game) -> Result<()> {
-        let values = self.get(game, whole.words.len())?;
+        let values = self.chunks.get(game, whole.words.len())?;
         (self.field.set)(whole, values);
         Ok(())
     }
+}
+
+/// Some chunks, each of which is decompressed when one of its games is first requested.
+pub struct Chunks<'a, T> {
+    /// What messages call the values.
+    name: &'static str,
+    stored: &'a VerifiedBytes,
+    pub entries: &'a [ChunkEntry],
+    chunks: Vec<OnceCell<Unpacked<T>>>,
+}
+
+impl<'a, T: Coded> Chunks<'a, T> {
+    pub fn new(name: &'static str, stored: &'a VerifiedBytes, entries: &'a [ChunkEntry]) -> Self {
+        Chunks { name, stored, entries, chunks: entries.iter().map(|_| OnceCell::new()).collect() }
+    }
+
+    pub fn stored_bytes(&self, entry: &ChunkEntry) -> Result<&'a [u8]> {
+        self.stored.values(entry.offset as usize, entry.stored_len as usize)
+    }
+
+    /// Decodes a chunk in which each game has one value, and returns those with the indices of their games.
+    pub fn values_by_game(&self, entry: &ChunkEntry) -> Result<impl Iterator<Item = (u32, T)> + use<T>> {
+        let Unpacked { games, values } = self.unpack(entry)?;
+        Ok(games.into_iter().map(|(game, _)| game as u32).zip(values))
+    }
 
     /// Returns the values of the game with this index in the segment and this number of moves. They are empty if the
-    /// game lacks the sidecar.
+    /// game has none.
     pub fn get(&self, game: usize, moves: usize) -> Result<&[T]> {
         let chunk_index = self.entries.partition_point(|entry| (entry.last as usize) < game);
         let Some(entry) = self.entries.get(chunk_index).filter(|entry| entry.first as usize <= game) else {
@@ -139,15 +173,13 @@ impl<'a, T: Coded> ChunkReader<'a, T> {
         let found = chunk.games.binary_search_by_key(&game, |(index, _)| *index);
         let values = found.map_or(&[][..], |found| &chunk.values[chunk.games[found].1.clone()]);
         if !values.is_empty() && !T::fit(values, moves) {
-            return Err(self
-                .stored
-                .damaged(format!("a game's {} do not fit its moves", self.sidecar.name())));
+            return Err(self.stored.damaged(format!("a game's {} do not fit its moves", self.name)));
         }
         Ok(values)
     }
 
     fn unpack(&self, entry: &ChunkEntry) -> Result<Unpacked<T>> {
-        let stored = self.stored.values(entry.offset as usize, entry.stored_len as usize)?;
+        let stored = self.stored_bytes(entry)?;
         let decode = || {
             let bytes = zstd::bulk::decompress(stored, entry.len.min(MAX_CHUNK_BYTES) as usize).ok()?;
             let (mut bytes, mut chunk) = (&bytes[..], Unpacked { games: Vec::new(), values: Vec::new() });
@@ -159,6 +191,6 @@ impl<'a, T: Coded> ChunkReader<'a, T> {
             }
             Some(chunk)
         };
-        decode().ok_or_else(|| self.stored.damaged(format!("its {} cannot be unpacked", self.sidecar.name())))
+        decode().ok_or_else(|| self.stored.damaged(format!("its {} cannot be unpacked", self.name)))
     }
 }

@@ -42,14 +42,14 @@ pub fn take(bytes: &mut &[u8]) -> Option<u64> {
 }
 
 /// Appends 0 for a missing value, and otherwise 1 more than the zigzag-coded difference from `last`, which it updates.
-fn put_difference(value: Option<i64>, last: &mut i64, out: &mut Vec<u8>) {
+pub fn put_difference(value: Option<i64>, last: &mut i64, out: &mut Vec<u8>) {
     let Some(value) = value else { return out.push(0) };
     let difference = value - std::mem::replace(last, value);
     put((difference << 1 ^ difference >> 63) as u64 + 1, out);
 }
 
 #[inline]
-fn take_difference(bytes: &mut &[u8], last: &mut i64) -> Option<Option<i64>> {
+pub fn take_difference(bytes: &mut &[u8], last: &mut i64) -> Option<Option<i64>> {
     let Some(code) = take(bytes)?.checked_sub(1) else { return Some(None) };
     *last = last.wrapping_add((code >> 1) as i64 ^ -((code & 1) as i64));
     Some(Some(*last))

@@ -12,6 +12,7 @@ use plyscan_engine::chess::{GameId, Renames};
 use serde::{Deserialize, Serialize};
 
 use super::conditions::ConditionIndex;
+use crate::columns::UserColumn;
 use crate::corpus::storage::files::{Folder, MANIFEST_FILE, Storage};
 use crate::corpus::{CorpusErrorKind, SegmentFacts};
 use crate::{Error, Result};
@@ -48,6 +49,9 @@ pub struct Manifest {
     /// The indexes on conditions, which every segment has as attachments.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub indexes: Vec<ConditionIndex>,
+    /// The columns that the user has attached. A segment has an attachment for each one of which it has values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<UserColumn>,
     #[serde(skip_serializing)]
     pub segments: Vec<SegmentEntry>,
     /// The checksum of the manifest's text. It covers the segments' checksums, so it also serves as a fingerprint of
@@ -161,6 +165,7 @@ impl Manifest {
             next_segment: 0,
             renames: Renames::default(),
             indexes: Vec::new(),
+            columns: Vec::new(),
             segments: Vec::new(),
             checksum: 0,
         }

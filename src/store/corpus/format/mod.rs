@@ -1,5 +1,6 @@
 //! This module holds the layout of what is stored: the manifest, the parts of a segment, and their records.
 
+pub mod attached;
 pub mod chunks;
 pub mod codec;
 pub mod conditions;

@@ -7,12 +7,13 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use plyscan_engine::chess::{Game, GameId};
+use plyscan_engine::chess::{Game, GameId, Sidecar};
 use plyscan_engine::error::Invalid;
 
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::columns::GameColumn;
+use crate::corpus::format::facts::OptionalData;
 use crate::corpus::{Corpus, Coverage, MORSEL_GAMES, Morsel, MorselId, SegmentEntry, version_1};
 use crate::parallel::{each_or_error, map_in_order};
 
@@ -137,9 +138,14 @@ impl Corpus {
         Ok(self.read_games(&[id])?.swap_remove(0))
     }
 
+    /// Counts the games that have each kind of optional data. An engine's analysis counts as evaluations.
     #[doc(hidden)]
     pub fn coverage(&self) -> Result<Coverage> {
-        let mut all = Coverage::default();
+        let analysed = self.analysed_games()?.without_own_evals;
+        let mut all =
+            Coverage::from_fn(
+                |kind| if kind == OptionalData::Sidecar(Sidecar::Evals) { analysed } else { 0 },
+            );
         for (segment_index, entry) in self.entries().iter().enumerate() {
             match entry.facts {
                 Some(facts) => all += facts.games_with,

@@ -1,5 +1,6 @@
 //! This module opens a corpus, and reads its segments, morsels and games.
 
+pub mod attached;
 pub mod games;
 pub mod morsel;
 pub mod move_reader;

@@ -329,9 +329,11 @@ impl Morsel {
         Ok(starts.zip(&ends).map(|(start, &end)| start..end).filter(|run| !run.is_empty()).collect())
     }
 
-    /// Reads whole games, with their tags, clocks, evaluations and annotations. The indices must be ascending.
+    /// Reads whole games, with their tags, sidecars and attached data. The indices must be ascending.
     pub fn games(&self, indices: &[usize]) -> Result<Vec<Game>> {
-        let morsel_moves = self.moves(Sidecars::ALL)?;
+        let morsel_moves = self
+            .moves(Sidecars::ALL)?
+            .with_columns(self.corpus.user_columns().iter().map(|column| column.name))?;
         let readers = STORED_FIELDS
             .into_iter()
             .map(|field| Ok((field, self.values(field)?)))

@@ -6,11 +6,13 @@
 use std::ops::Range;
 
 use plyscan_engine::chess::{
-    Annotation, Checks, Clock, Elapsed, Eval, Game, GameMoves, Header, MoveWord, Phases, Sidecar, Sidecars,
-    State, Tags, TypedField, Variations,
+    Annotation, Checks, Clock, ColumnName, Elapsed, Eval, Game, GameMoves, Header, MoveWord, Phases, Sidecar,
+    Sidecars, State, Tags, TypedField, Variations,
 };
 use shakmaty::CastlingMode;
 
+use super::attached::AttachedReader;
+use crate::corpus::format::attached::ANALYSIS;
 use crate::corpus::format::chunks::ChunkReader;
 use crate::corpus::format::part::Part;
 use crate::corpus::format::{chunks, headers};
@@ -20,6 +22,7 @@ use crate::{Error, Result};
 
 /// A reader of the moves of one morsel. Its methods refer to a game by its index in the morsel.
 pub struct MorselMoves<'a> {
+    morsel: &'a Morsel,
     pub(crate) segment: &'a Segment,
     /// The index of each game's first move among the segment's moves.
     pub(crate) offsets: &'a [u32],
@@ -31,6 +34,7 @@ pub struct MorselMoves<'a> {
     first: usize,
     /// A reader for each sidecar that is wanted, and that some game of the morsel may have.
     sidecars: Vec<SidecarReader<'a>>,
+    attached: AttachedReader<'a>,
     /// A bit for each move that says whether it gives check, and the index among the segment's moves of the first bit.
     checks: Option<(&'a [u64], usize)>,
     pub(crate) hides_moves: bool,
@@ -54,7 +58,8 @@ enum SidecarReader<'a> {
 }
 
 impl Morsel {
-    /// Returns a reader of the morsel's moves. It may leave out the sidecars that are not in `wanted`.
+    /// Returns a reader of the morsel's moves. It may leave out the sidecars that are not in `wanted`. An engine's
+    /// analysis is read with the evaluations.
     pub fn moves(&self, wanted: Sidecars) -> Result<MorselMoves<'_>> {
         let starts = self.starts()?.map(|(index, start)| {
             (
@@ -66,7 +71,13 @@ impl Morsel {
                 },
             )
         });
+        let mut attached = AttachedReader::default();
+        if wanted.contains(Sidecar::Evals) {
+            attached.add_analysis(self)?;
+        }
         Ok(MorselMoves {
+            morsel: self,
+            attached,
             segment: self.segment(),
             offsets: self.column(headers::MOVES)?,
             plies: self.column(headers::PLIES)?,
@@ -82,16 +93,15 @@ impl Morsel {
 
     /// Returns ranges of game indices that contain every game with the sidecar, and possibly other games.
     pub fn may_have(&self, sidecar: Sidecar) -> Result<Vec<Range<usize>>> {
-        let games = self.range();
-        if self.segment().entry().version == 1 {
-            return Ok(NoteReader::new(self)?.games_with(sidecar));
+        let mut runs = if self.segment().entry().version == 1 {
+            NoteReader::new(self)?.games_with(sidecar)
+        } else {
+            chunks::games_in(self.segment().part(Part::ChunkIndex(sidecar)), &self.range())?
+        };
+        if sidecar == Sidecar::Evals {
+            runs.extend(self.may_have_attached(ANALYSIS)?);
         }
-        let index = |game: usize| game.clamp(games.start, games.end) - games.start;
-        let entries = chunks::overlapping(self.segment().part(Part::ChunkIndex(sidecar)), &games)?;
-        Ok(entries
-            .iter()
-            .map(|entry| index(entry.first as usize)..index(entry.last.max(entry.first) as usize + 1))
-            .collect())
+        Ok(runs)
     }
 
     fn sidecar_readers(&self, wanted: Sidecars) -> Result<Vec<SidecarReader<'_>>> {
@@ -136,6 +146,12 @@ fn listed<T>(list: &[(usize, T)], index: usize) -> Option<&T> {
 }
 
 impl MorselMoves<'_> {
+    /// Makes the returned games have their values of these columns of the user's. It fails if the corpus lacks one.
+    pub fn with_columns(mut self, names: impl IntoIterator<Item = ColumnName>) -> Result<Self> {
+        names.into_iter().try_for_each(|name| self.attached.add_column(self.morsel, name))?;
+        Ok(self)
+    }
+
     /// Makes the returned games say which moves give check, if the segment stores that.
     pub fn with_checks(mut self) -> Result<Self> {
         let (stored, last) = (self.segment.part(Part::Checks), self.offsets.len() - 1);
@@ -152,9 +168,11 @@ impl MorselMoves<'_> {
     }
 
     /// Makes the returned games have the right number of moves, but placeholders for the moves themselves, which then
-    /// need not be read. A placeholder cannot stand for a null move, so a morsel that has one keeps its moves.
+    /// need not be read. A placeholder cannot stand for a null move or be compared with an engine's move, so a morsel that
+    /// has either keeps its moves.
     pub fn hiding_moves(self) -> Self {
-        MorselMoves { hides_moves: self.starts.iter().all(|(_, start)| !start.has_null_move), ..self }
+        let has_null_move = self.starts.iter().any(|(_, start)| start.has_null_move);
+        MorselMoves { hides_moves: !has_null_move && !self.attached.has_analysis(), ..self }
     }
 
     #[inline(always)]
@@ -225,7 +243,28 @@ impl MorselMoves<'_> {
 
     #[inline(always)]
     pub fn add_sidecars<'s>(&'s self, index: usize, moves: &mut GameMoves<'s>) -> Result<()> {
-        if self.sidecars.is_empty() { Ok(()) } else { self.lend_sidecars(self.first + index, moves) }
+        if !self.sidecars.is_empty() {
+            self.lend_sidecars(self.first + index, moves)?;
+        }
+        if self.attached.is_empty() { Ok(()) } else { self.lend_attached(index, moves) }
+    }
+
+    /// Lends a game's attached data to its moves, which must have their own evaluations by now.
+    fn lend_attached<'s>(&'s self, index: usize, moves: &mut GameMoves<'s>) -> Result<()> {
+        let read = || self.attached.read(self.first + index, moves.words.len(), moves.evals);
+        moves.attached = self.attached.cached(index, read)?;
+        moves.evals = moves.attached.evals_or(moves.evals);
+        Ok(())
+    }
+
+    /// Returns whether a game came with evaluations. They must have been asked for.
+    pub fn has_own_evals(&self, index: usize) -> Result<bool> {
+        let mut moves = self.with_words(
+            index,
+            &self.moves_at(self.move_range(index..index + 1))?[..self.plies[index].into()],
+        );
+        self.lend_sidecars(self.first + index, &mut moves)?;
+        Ok(!moves.evals.is_empty())
     }
 
     /// Lends the sidecars of the game with this index in the segment to its moves.
@@ -260,6 +299,8 @@ impl MorselMoves<'_> {
                 }
             }
         }
+        let attached = self.attached.read(game, whole.words.len(), &whole.evals)?;
+        whole.attached = (!attached.is_empty()).then(|| Box::new(attached));
         Ok(whole)
     }
 
@@ -269,6 +310,7 @@ impl MorselMoves<'_> {
         for reader in &self.sidecars {
             if let SidecarReader::Variations(reader) = reader {
                 return Ok(reader
+                    .chunks
                     .get(self.first + index, self.plies[index].into())?
                     .first()
                     .unwrap_or(&NONE));
@@ -284,7 +326,10 @@ impl MorselMoves<'_> {
             if let SidecarReader::Times(reader) = reader
                 && reader.sidecar == Sidecar::Elapsed
             {
-                return reader.get(self.first + index, self.plies[index].into()).map(bytemuck::cast_slice);
+                return reader
+                    .chunks
+                    .get(self.first + index, self.plies[index].into())
+                    .map(bytemuck::cast_slice);
             }
         }
         Ok(&[])

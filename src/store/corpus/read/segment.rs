@@ -13,6 +13,7 @@ use bytes::Bytes;
 use plyscan_engine::chess::GameId;
 
 use crate::corpus::CorpusErrorKind;
+use crate::corpus::format::attached::{VALUES, VALUES_INDEX};
 use crate::corpus::format::headers::{HEADER_BYTES, MORSEL_GAMES};
 use crate::corpus::format::manifest::{FORMAT_VERSION, GAMES, PLIES, REJECTS, SEGMENT, SegmentEntry};
 use crate::corpus::format::part::Part;
@@ -59,7 +60,8 @@ impl Segment {
             attachments.insert(name.clone(), StoredParts::open(file, attachment.checksum, open)?);
         }
         let is_known = |name: &str| {
-            [GAMES, PLIES, REJECTS].contains(&name) || Part::all().any(|part| part.name() == name)
+            [GAMES, PLIES, REJECTS, VALUES, VALUES_INDEX].contains(&name)
+                || Part::all().any(|part| part.name() == name)
         };
         for (name, part) in attachments.values().chain([&stored]).flat_map(|stored| &stored.parts) {
             if part.required && !is_known(name) {

@@ -92,7 +92,9 @@ fn verify_totals(segment: &Segment) -> Result<()> {
 fn verify_morsel(morsel: &Morsel, indexer: &dyn Indexer) -> Result<Findings> {
     let segment = morsel.segment();
     let indices: Vec<usize> = (0..morsel.len()).collect();
-    let games = morsel.games(&indices)?;
+    let mut games = morsel.games(&indices)?;
+    // Reading has checked the attached data, of which the segment's own files know nothing.
+    games.iter_mut().for_each(|game| game.attached = None);
     for (index, game) in games.iter().enumerate() {
         if !is_legal(game) {
             return Err(segment.moves.damaged(format!("game {} has an illegal move", morsel.id(index))));

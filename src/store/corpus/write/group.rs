@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use shakmaty::Color;
 
 use crate::Result;
+use crate::corpus::format::attached;
 use crate::corpus::format::chunks::{self, EncodedChunk};
 use crate::corpus::format::headers::{FieldLayout, STORED_FIELDS, ScoreHeader};
 use crate::corpus::format::records::{FideIdRecord, Oversize, Start};
@@ -48,6 +49,8 @@ pub struct EncodedGroup {
     pub(crate) index_batch: IndexBatch,
     /// The chunks of each sidecar, in the order of [`Sidecar::all`].
     pub(crate) sidecars: Vec<Vec<EncodedChunk>>,
+    /// The chunks of the analysis and of each of the user's columns, with the name of their attachment.
+    pub(crate) attached: Vec<(String, Vec<EncodedChunk>)>,
     pub(crate) games: GameChunks,
     pub(crate) rejects: Vec<ArrowColumnChunk>,
     pub(crate) plies: Vec<PlyChunks>,
@@ -104,7 +107,9 @@ impl Grouper {
 }
 
 impl Group {
-    pub fn encode(self, lean: bool, indexer: &dyn Indexer) -> Result<EncodedGroup> {
+    pub fn encode(mut self, lean: bool, indexer: &dyn Indexer) -> Result<EncodedGroup> {
+        // This comes first, so that the segment's own files get the games' own evaluations.
+        let attached = attached::take_and_encode(&mut self.games)?;
         let row_groups = if lean { Vec::new() } else { self.ply_row_groups() };
         let encode = |games: Range<usize>| encode_plies(&self.ids[games.clone()], &self.games[games]);
         let (by_game, plies) = rayon::join(
@@ -122,6 +127,7 @@ impl Group {
             reject_count: self.rejects.len(),
             index_batch,
             sidecars,
+            attached,
             games,
             rejects,
             plies: plies?,

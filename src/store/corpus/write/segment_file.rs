@@ -69,8 +69,8 @@ impl SegmentFile {
         Ok(())
     }
 
-    pub(crate) fn put_spooled(&mut self, part: Part, spool: Spool) -> Result<()> {
-        self.start_part(part.name());
+    pub(crate) fn put_spooled(&mut self, name: &str, spool: Spool, required: bool) -> Result<()> {
+        self.start_part(name);
         let Spool { file, folder, .. } = spool;
         let copy = |sink: &mut Sink| {
             let mut file = file.into_inner()?;
@@ -78,7 +78,7 @@ impl SegmentFile {
             io::copy(&mut io::BufReader::with_capacity(256 << 10, file), sink)
         };
         copy(&mut self.sink).map_err(|error| error.downcast().unwrap_or_else(Error::at(&folder)))?;
-        self.end_part(part.name(), part.is_required())
+        self.end_part(name, required)
     }
 
     /// Syncs what has been written so far, so that [`SegmentFile::finish`] has less to wait for.

@@ -4,7 +4,8 @@
 //! The other parts are buffered, in memory or in temporary files, and are added to the segment file when the segment is
 //! finished.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use arrow::array::BooleanBufferBuilder;
 use bytemuck::cast_slice;
@@ -13,6 +14,7 @@ use indexmap::IndexSet;
 use plyscan_engine::chess::{GameId, Sidecar};
 use shakmaty::Color;
 
+use super::attached::ChunkSpool;
 use super::group::PackedGames;
 use super::segment_file::{SegmentFile, Spool};
 use crate::Result;
@@ -56,6 +58,9 @@ pub struct SegmentWriter {
     /// The segment file. The moves go straight into it, and the other parts wait in `spools` until the moves end.
     file: SegmentFile,
     spools: Vec<(Part, Spool)>,
+    /// The chunks of each attachment that the games carry, by its name. The transaction takes and writes them.
+    pub attached: BTreeMap<String, ChunkSpool>,
+    folder: PathBuf,
     games: TableWriter,
     plies: Option<TableWriter>,
     rejects: TableWriter,
@@ -88,6 +93,8 @@ impl SegmentWriter {
             has_times: false,
             file,
             spools: Part::all().map(|part| (part, Spool::new(folder))).collect(),
+            attached: BTreeMap::new(),
+            folder: folder.to_owned(),
             games: table(GAMES, GameColumn::stored_schema())?,
             plies: (!lean).then(|| table(PLIES, PlyColumn::stored_schema())).transpose()?,
             rejects: table(REJECTS, Reject::schema())?,
@@ -110,8 +117,18 @@ impl SegmentWriter {
     }
 
     pub fn append(&mut self, encoded: EncodedGroup) -> Result<()> {
-        let EncodedGroup { ids, packed, facts, reject_count, index_batch, sidecars, games, rejects, plies } =
-            encoded;
+        let EncodedGroup {
+            ids,
+            packed,
+            facts,
+            reject_count,
+            index_batch,
+            sidecars,
+            attached,
+            games,
+            rejects,
+            plies,
+        } = encoded;
         for (sidecar, chunks) in Sidecar::all().zip(sidecars) {
             for (entry, bytes) in chunks {
                 let (before, offset) = (self.entry.games, self.spool(Part::Chunks(sidecar)).len());
@@ -120,6 +137,12 @@ impl SegmentWriter {
                 self.spool(Part::ChunkIndex(sidecar)).put(&[entry])?;
                 self.spool(Part::Chunks(sidecar)).put(&bytes)?;
             }
+        }
+        for (name, chunks) in attached {
+            self.attached
+                .entry(name)
+                .or_insert_with(|| ChunkSpool::new(&self.folder))
+                .append(self.entry.games, chunks)?;
         }
         self.push_games(&ids, &packed, &index_batch.games)?;
         self.checks.append_packed_range(0..index_batch.checks.len(), index_batch.checks.as_slice());
@@ -233,7 +256,7 @@ impl SegmentWriter {
                 _ => true,
             };
             if is_needed {
-                self.file.put_spooled(part, spool)?;
+                self.file.put_spooled(part.name(), spool, part.is_required())?;
             }
         }
         for (kind, table) in [(GAMES, Some(self.games)), (PLIES, self.plies), (REJECTS, Some(self.rejects))] {

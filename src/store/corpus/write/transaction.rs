@@ -13,14 +13,17 @@ use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 use foldhash::HashSet;
-use plyscan_engine::chess::{Game, GameId, Renames};
+use plyscan_engine::chess::{ColumnName, Game, GameId, Renames};
 use plyscan_engine::error::Invalid;
 use plyscan_engine::pgn;
 
+use super::attached::ChunkSpool;
 use super::copy::{CopyChanges, copy};
 use super::segment_file::SegmentFile;
 use super::segment_writer::SegmentWriter;
 use crate::background::{begin_commit, check_cancelled};
+use crate::columns::UserColumn;
+use crate::corpus::format::attached::is_carried_by_games;
 use crate::corpus::format::conditions::ConditionIndex;
 use crate::corpus::format::manifest::{
     ATTACHMENT, Attachment, FOLDERS, FORMAT_VERSION, Manifest, SegmentEntry, file_kinds, file_path,
@@ -120,10 +123,13 @@ impl Transaction {
         let (folder, present) = (folder.to_owned(), present.segments);
         let transaction =
             Transaction { folder, made_folder, manifest, present, writer: None, lock: Some(lock) };
-        for path in FOLDERS.map(|name| transaction.staging().join(name)) {
-            fs::create_dir_all(&path).map_err(Error::at(&path))?;
-        }
+        transaction.create_staging()?;
         Ok(transaction)
+    }
+
+    fn create_staging(&self) -> Result<()> {
+        let paths = FOLDERS.map(|name| self.staging().join(name));
+        paths.iter().try_for_each(|path| fs::create_dir_all(path).map_err(Error::at(path)))
     }
 
     /// Begins a transaction on an existing corpus with an empty list of segments. The caller then keeps, rewrites or
@@ -166,6 +172,24 @@ impl Transaction {
     /// Replaces the list of indexes. The caller must also give each segment their attachments.
     pub fn set_indexes(&mut self, indexes: Vec<ConditionIndex>) {
         self.manifest.indexes = indexes;
+    }
+
+    /// Returns the user's columns that the corpus will have after the commit.
+    pub fn columns(&self) -> &[UserColumn] {
+        &self.manifest.columns
+    }
+
+    /// Lists a column. One that is listed already stays whole only if this one is.
+    pub fn add_column(&mut self, column: UserColumn) {
+        match self.manifest.columns.iter_mut().find(|listed| listed.name == column.name) {
+            Some(listed) => listed.whole &= column.whole,
+            None => self.manifest.columns.push(column),
+        }
+    }
+
+    /// Takes a column off the list. The caller must also take its attachment from each segment.
+    pub fn remove_column(&mut self, name: ColumnName) {
+        self.manifest.columns.retain(|column| column.name != name);
     }
 
     /// Returns the corpus as it would be if it were committed now, and empties the list of segments, as
@@ -219,6 +243,13 @@ impl Transaction {
         Ok(())
     }
 
+    /// Does what [`attach`](Transaction::attach) does for an analysis or a column. Without any chunk, the entry no longer
+    /// lists the attachment.
+    pub fn attach_chunks(&mut self, entry: &mut SegmentEntry, name: &str, chunks: ChunkSpool) -> Result<()> {
+        entry.attachments.remove(name);
+        if chunks.is_empty() { Ok(()) } else { self.attach(entry, name, |file| chunks.write_to(file)) }
+    }
+
     /// Adds a copy of a segment that [can be copied](SegmentEntry::can_be_copied), with its attachments.
     pub fn copy(&mut self, segment: &Segment, changes: CopyChanges) -> Result<()> {
         let (number, old) = (self.take_number(), segment.entry());
@@ -244,9 +275,8 @@ impl Transaction {
     /// Writes games that come from the segments `originals`, and then the rejects. The ids must ascend, and follow those
     /// of the segments that are listed so far.
     ///
-    /// A [`Game`] does not hold what is attached to its segment, and an attachment does not fit other games. So this
-    /// fails if one of the originals has an attachment that would be lost. That of an index is simply left out, as it
-    /// is computed again before the commit.
+    /// A [`Game`] carries its analysis and its values of the user's columns, and an index is computed again before the
+    /// commit. Any other attachment would be lost, so this fails if one of the originals has one.
     pub fn rewrite<'a>(
         &mut self,
         originals: impl IntoIterator<Item = &'a SegmentEntry>,
@@ -255,7 +285,7 @@ impl Transaction {
         mut rejects: impl Iterator<Item = Result<RecordBatch>>,
     ) -> Result<()> {
         let mut attached = originals.into_iter().flat_map(|entry| entry.attachments.keys());
-        if let Some(name) = attached.find(|name| !ConditionIndex::owns(name)) {
+        if let Some(name) = attached.find(|name| !ConditionIndex::owns(name) && !is_carried_by_games(name)) {
             return Err(WouldLoseAttachment(name.clone()).into());
         }
         let mut groups = Grouper::default();
@@ -315,8 +345,12 @@ impl Transaction {
     }
 
     fn end_segment(&mut self) -> Result<()> {
-        if let Some(writer) = self.writer.take() {
-            self.keep(writer.finish()?);
+        if let Some(mut writer) = self.writer.take() {
+            let (attached, mut entry) = (std::mem::take(&mut writer.attached), writer.finish()?);
+            attached
+                .into_iter()
+                .try_for_each(|(name, chunks)| self.attach_chunks(&mut entry, &name, chunks))?;
+            self.keep(entry);
         }
         Ok(())
     }
@@ -336,6 +370,19 @@ impl Transaction {
             begin_commit()?;
         }
         self.manifest.source = source;
+        self.publish()
+    }
+
+    /// Commits what has been done so far, and keeps the lock for more. The work can still be cancelled afterwards.
+    pub fn commit_and_go_on(&mut self) -> Result<()> {
+        self.manifest.source = None;
+        self.publish()?;
+        self.present = self.manifest.segments.clone();
+        clean_up(&self.folder)?;
+        self.create_staging()
+    }
+
+    fn publish(&self) -> Result<()> {
         let (staging, added) = (self.staging(), missing_from(&self.present, &self.manifest.segments));
         let retired = missing_from(&self.manifest.segments, &self.present);
         write_json(&staging, JOURNAL, &staging, serde_json::to_vec(&[&added[..], &retired].concat()))?;

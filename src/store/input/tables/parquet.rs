@@ -131,7 +131,7 @@ fn with_views(field: &FieldRef) -> FieldRef {
 }
 
 /// Runs `read`, and reports its error or panic as a damaged file. The decoders of some pages panic on damage.
-fn guarded<T>(read: impl FnOnce() -> Result<T, ArrowError>) -> io::Result<T> {
+pub fn guarded<T>(read: impl FnOnce() -> Result<T, ArrowError>) -> io::Result<T> {
     let error = match catch_unwind(AssertUnwindSafe(read)) {
         Ok(Ok(value)) => return Ok(value),
         Ok(Err(error)) => error.to_string(),

@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use plyscan_engine::chess::{Game, GameId};
+use plyscan_engine::chess::{Game, GameId, State};
 
 /// These tags are written as the position and its counters.
 const POSITION_TAGS: [&str; 4] = ["FEN", "SetUp", "hmvc", "fmvn"];
@@ -18,15 +18,25 @@ const UNQUOTED_OPCODES: [&str; 14] =
 pub fn line(id: GameId, game: &Game, ply: usize) -> String {
     let Some(state) = game.moves().state_at(ply) else { return String::new() };
     let own = if ply == 0 { own_operations(game) } else { Vec::new() };
-    let mut line = format!("{} hmvc {}; fmvn {};", state.epd(), state.halfmove_clock, state.move_number);
     let added = [
         ("sm", game.words.get(ply).map(|&word| state.san(word))),
         ("id", Some(id.to_string())),
-        ("c0", Some(game.caption().replace([';', '\\'], " ").replace('"', "'"))),
+        ("c0", Some(caption(game))),
     ];
     let added = added.iter().filter_map(|(opcode, value)| Some((*opcode, value.as_deref()?)));
     let added = added.filter(|(opcode, _)| own.iter().all(|(known, _)| known != opcode));
-    for (opcode, value) in own.iter().copied().chain(added) {
+    position_line(&state, own.iter().copied().chain(added))
+}
+
+/// Returns the players and the result of a game, without the signs that would end an operation.
+pub fn caption(game: &Game) -> String {
+    game.caption().replace([';', '\\'], " ").replace('"', "'")
+}
+
+/// Formats a position as a line of EPD, with its counters and these pairs of opcode and value.
+pub fn position_line<'a>(state: &State, operations: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+    let mut line = format!("{} hmvc {}; fmvn {};", state.epd(), state.halfmove_clock, state.move_number);
+    for (opcode, value) in operations {
         let _ = write!(line, " {opcode}{};", operands(opcode, value));
     }
     line + "\n"

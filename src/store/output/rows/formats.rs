@@ -17,7 +17,7 @@ use plyscan_engine::pgn;
 use super::csv::Csv;
 use super::games::Games;
 use super::table::TextTable;
-use super::text;
+use super::{puzzles, text};
 use crate::Result;
 use crate::columns::from_parquet;
 use crate::columns::reshape::{reshaped, with_unique_names, without_dictionaries};
@@ -89,6 +89,10 @@ impl ResultSet {
             Format::Pgn if let Some(tree) = &result.tree => {
                 each(&mut |_| Ok(()))?;
                 out.text(&pgn::game_text(&tree()?, None))?;
+            }
+            Format::Pgn | Format::Epd | Format::Html if let Some(set) = &result.puzzles => {
+                each(&mut |_| Ok(()))?;
+                puzzles::write(set, format, options, out)?;
             }
             Format::Pgn | Format::Epd | Format::Html => {
                 let mut games = Games::new(result, format, options)?;

@@ -218,7 +218,11 @@ impl<'a> Games<'a> {
             return Err(OutputError::EmptyWorksheet(reason).into());
         }
         let title = self.options.title.clone().or_else(|| self.query?.title());
-        out.text(&self.sheet.finish(title.as_deref().unwrap_or("Worksheet"), self.options.task.as_deref()))
+        out.text(&self.sheet.finish(
+            title.as_deref().unwrap_or("Worksheet"),
+            self.options.task.as_deref(),
+            "What was played",
+        ))
     }
 }
 

@@ -7,5 +7,6 @@ pub mod games;
 pub mod graph_files;
 mod merged;
 pub mod notebook;
+mod puzzles;
 pub mod table;
 pub mod text;

@@ -41,6 +41,11 @@ impl Excerpt {
         Excerpt { diagram, idea_end: ply, holds_at: ply, focus, is_elsewhere: false }
     }
 
+    /// Returns whether the excerpt is about a move or an idea, and not about a position.
+    pub fn is_of_moves(self) -> bool {
+        self.focus >= Focus::Move
+    }
+
     pub(super) fn elsewhere(self) -> Excerpt {
         Excerpt { is_elsewhere: true, ..self }
     }

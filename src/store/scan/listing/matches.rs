@@ -11,14 +11,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
 use plyscan_engine::error::Invalid;
-use plyscan_engine::language::Query;
+use plyscan_engine::language::{Query, Ranking};
 
 use super::ListedColumn;
 use super::row_batches::RowBatches;
 use super::row_selector::{RowOptions, RowSample, RowSelector};
 use super::witness::ShownBy;
 use crate::Result;
-use crate::columns::Batches;
+use crate::columns::{Batches, batches_or_error};
 use crate::corpus::Corpus;
 use crate::scan::{Order, Scan, SearchTerms};
 
@@ -94,7 +94,8 @@ impl Matches {
         }
     }
 
-    pub(super) fn corpus(&self) -> &Corpus {
+    #[doc(hidden)]
+    pub fn corpus(&self) -> &Corpus {
         self.scan.corpus()
     }
 
@@ -113,9 +114,13 @@ impl Matches {
         let sort_value = self.options.order.ranking.as_ref().map(|_| ListedColumn::SortValue);
         let has_lines = matches!(self.witness, Some(ShownBy::AnyLine(_)))
             || self.query.as_ref().is_some_and(Query::searches_variations);
-        self.columns
-            .clone()
-            .unwrap_or_else(|| ListedColumn::usual(has_lines).into_iter().chain(sort_value).collect())
+        let usual = || ListedColumn::usual(has_lines).into_iter().chain(sort_value).collect();
+        let mut columns: Vec<ListedColumn> = self.columns.clone().unwrap_or_else(usual);
+        if self.options.order.ranking.as_ref().is_some_and(Ranking::is_real) {
+            let sort_values = columns.iter_mut().filter(|column| **column == ListedColumn::SortValue);
+            sort_values.for_each(|column| *column = ListedColumn::RealSortValue);
+        }
+        columns
     }
 
     /// Lists these columns instead of the default ones. A name is a column of `games`, a column of `nodes` (taken at
@@ -124,8 +129,12 @@ impl Matches {
         if names.is_empty() {
             return Err(NoColumns.into());
         }
-        self.columns =
-            Some(names.iter().map(|name| ListedColumn::named(name.as_ref())).collect::<Result<_, _>>()?);
+        self.columns = Some(
+            names
+                .iter()
+                .map(|name| ListedColumn::named_in(self.corpus(), name.as_ref()))
+                .collect::<Result<_, _>>()?,
+        );
         Ok(self)
     }
 
@@ -177,6 +186,9 @@ impl Matches {
     }
 
     fn start(&self) -> Batches {
+        if let Err(error) = self.options.order.check(self.corpus()) {
+            return batches_or_error(Err::<Batches, _>(error));
+        }
         let search = RowBatches {
             scan: self.scan.clone(),
             selector: Arc::new(RowSelector::new(self.options.clone(), self.witness.clone())),

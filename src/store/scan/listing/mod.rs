@@ -17,18 +17,19 @@ pub mod witness;
 use std::sync::Arc;
 
 use arrow::array::{
-    ArrayRef, Int32Builder, Int64Array, RecordBatch, StringBuilder, UInt32Array, new_null_array,
+    ArrayRef, Float64Array, Int32Builder, Int64Array, RecordBatch, StringBuilder, UInt32Array, new_null_array,
 };
 use arrow::compute::{concat, take};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use plyscan_engine::chess::{LineCursor, LineId, MoveWord, Sidecars, State};
+use plyscan_engine::real::Real;
 use shakmaty::Color;
 
 use super::PlyRange;
 use super::tables::ply_batches::PlyBatches;
 use crate::Result;
 use crate::columns::{BATCH_BYTES, Column, ColumnError, GameColumn, LineColumn, TableKind, row_bytes};
-use crate::corpus::Morsel;
+use crate::corpus::{Corpus, Morsel};
 
 /// The most rows in a batch. Sorted rows come from all over the corpus, so even in a batch this large a morsel is
 /// opened for only a few.
@@ -56,6 +57,8 @@ pub enum ListedColumn {
     Column(Column),
     Fen,
     SortValue,
+    /// The column `sort_value` of a number that may have fractions.
+    RealSortValue,
 }
 
 /// A row of a search, within a morsel.
@@ -83,6 +86,12 @@ impl ListedColumn {
         names.filter_map(|name| ListedColumn::named(name).ok()).collect()
     }
 
+    /// Finds a column by its name, among the built-in ones and those that the user has attached to a corpus.
+    pub fn named_in(corpus: &Corpus, name: &str) -> Result<ListedColumn, ColumnError> {
+        ListedColumn::named(name).or_else(|_| corpus.column(TableKind::Nodes, name).map(ListedColumn::Column))
+    }
+
+    /// Finds a built-in column by its name.
     pub fn named(name: &str) -> Result<ListedColumn, ColumnError> {
         let own = [ListedColumn::Fen, ListedColumn::SortValue]
             .into_iter()
@@ -93,11 +102,11 @@ impl ListedColumn {
         own.map_or_else(of_tables, Ok)
     }
 
-    pub fn name(self) -> &'static str {
+    pub fn name(&self) -> &str {
         match self {
             ListedColumn::Column(column) => column.name(),
             ListedColumn::Fen => "fen",
-            ListedColumn::SortValue => "sort_value",
+            ListedColumn::SortValue | ListedColumn::RealSortValue => "sort_value",
         }
     }
 
@@ -105,7 +114,7 @@ impl ListedColumn {
         match self {
             ListedColumn::Column(column) => column.game_column().is_none(),
             ListedColumn::Fen => true,
-            ListedColumn::SortValue => false,
+            ListedColumn::SortValue | ListedColumn::RealSortValue => false,
         }
     }
 
@@ -114,6 +123,7 @@ impl ListedColumn {
             ListedColumn::Column(column) if self.is_of_ply() => column.field().with_nullable(true),
             ListedColumn::Column(column) => column.field(),
             ListedColumn::Fen => Field::new(self.name(), DataType::Utf8, true),
+            ListedColumn::RealSortValue => Field::new(self.name(), DataType::Float64, true),
             ListedColumn::SortValue => Field::new(self.name(), DataType::Int64, true),
         }
     }
@@ -163,7 +173,7 @@ impl ListedColumn {
                 Color::ALL.map(|color| column.game_column_for(color)).into()
             }
             ListedColumn::Column(column) => column.game_column().into_iter().collect(),
-            ListedColumn::Fen | ListedColumn::SortValue => Vec::new(),
+            ListedColumn::Fen | ListedColumn::SortValue | ListedColumn::RealSortValue => Vec::new(),
         }
     }
 
@@ -185,6 +195,9 @@ impl ListedColumn {
             ListedColumn::Column(column) => plies_column(column, morsel, rows),
             ListedColumn::SortValue => {
                 Ok(Arc::new(rows.iter().map(|row| row.sort_value).collect::<Int64Array>()))
+            }
+            ListedColumn::RealSortValue => {
+                Ok(Arc::new(rows.iter().map(|row| Real(row.sort_value?).known()).collect::<Float64Array>()))
             }
             ListedColumn::Fen => fens(morsel, rows),
         }

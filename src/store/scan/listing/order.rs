@@ -10,16 +10,16 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, AsArray, UInt64Array};
 use arrow::compute::SortOptions;
 use arrow::row::{RowConverter, SortField};
-use plyscan_engine::chess::{HeaderField, PlayOrder, Round, rating_sum};
+use plyscan_engine::chess::{ColumnName, HeaderField, PlayOrder, Round, rating_sum};
 use plyscan_engine::error::Invalid;
 use plyscan_engine::language::{Library, Ranking};
 use serde::{Deserialize, Deserializer};
 use shakmaty::{ByColor, Color};
 
 use super::{FoundRow, ListedColumn};
-use crate::columns::{Column, GameColumn, HeaderColumn};
-use crate::corpus::Morsel;
-use crate::{Result, deserialize};
+use crate::columns::{Column, GameColumn, HeaderColumn, UserColumn};
+use crate::corpus::{Corpus, Morsel};
+use crate::{QueryError, Result, deserialize};
 
 const DATE: ListedColumn = ListedColumn::Column(Column::Game(GameColumn::Header(HeaderColumn::Date)));
 const ROUND: ListedColumn = ListedColumn::Column(Column::Game(GameColumn::ROUND));
@@ -40,6 +40,8 @@ pub struct Order {
     pub(crate) columns: Vec<SortColumn>,
     /// Whether the games are ranked as top games are, by [`rating_sum`].
     is_by_rating_sum: bool,
+    /// If the order is one name that is not built in, this says why it is no number of the language either.
+    not_a_number: Option<QueryError>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -48,9 +50,24 @@ pub(crate) struct SortColumn {
     descending: bool,
 }
 
+impl SortColumn {
+    /// Reads the name of a column, with a `-` before it for descending order. Any single word may name a user's column.
+    fn named(text: &str) -> Result<SortColumn> {
+        let (name, descending) = text.trim().strip_prefix('-').map_or((text, false), |name| (name, true));
+        let is_word = name.trim().chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+        let column = match (ListedColumn::named(name), ColumnName::new(name)) {
+            (Err(_), Ok(name)) if is_word => {
+                ListedColumn::Column(Column::User(UserColumn { name, whole: false }))
+            }
+            (built_in, _) => built_in?,
+        };
+        Ok(SortColumn { column, descending })
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 #[error("games cannot be sorted by {0}")]
-struct Unsortable(&'static str);
+struct Unsortable(String);
 
 impl Invalid for Unsortable {}
 
@@ -72,24 +89,42 @@ impl Order {
     /// column after a `-`. Any other text is a [`Ranking`]. Unknown values always come last.
     ///
     /// `date` sorts in the order of play: by date, also a partial one, then by time of day, by round and by id.
-    /// `round` sorts by its numbers.
+    /// `round` sorts by its numbers. A name that is not built in is taken for an attached column, and is an error only
+    /// in a search of a corpus that lacks it.
     pub fn parse(text: &str, library: &Library) -> Result<Order> {
-        let column = |name: &str| {
-            let (name, descending) = name.trim().strip_prefix('-').map_or((name, false), |name| (name, true));
-            ListedColumn::named(name).map(|column| SortColumn { column, descending })
-        };
-        let columns: Vec<SortColumn> = match text.split(',').map(column).collect() {
-            Ok(columns) => columns,
-            Err(unknown) if text.contains(',') && !text.contains('(') => return Err(unknown.into()),
+        let (columns, not_a_number) = match text.split(',').map(SortColumn::named).collect::<Result<Vec<_>>>()
+        {
+            Ok(columns)
+                if columns.len() > 1
+                    || !matches!(columns[0].column, ListedColumn::Column(Column::User(_))) =>
+            {
+                (columns, None)
+            }
+            Ok(columns) => match Ranking::parse_with(text, library) {
+                Ok(ranking) => return Ok(ranking.into()),
+                Err(error) => (columns, Some(error)),
+            },
+            Err(unknown) if text.contains(',') && !text.contains('(') => return Err(unknown),
             Err(_) => return Ok(Ranking::parse_with(text, library)?.into()),
         };
         let is_unsortable = |column: ListedColumn| {
             column == ListedColumn::SortValue || column.field().data_type().is_nested()
         };
         match columns.iter().find(|by| is_unsortable(by.column)) {
-            Some(by) => Err(Unsortable(by.column.name()).into()),
-            None => Ok(Order { columns, ..Order::default() }),
+            Some(by) => Err(Unsortable(by.column.name().to_owned()).into()),
+            None => Ok(Order { columns, not_a_number, ..Order::default() }),
         }
+    }
+
+    /// Fails if the order names a column that is neither built in nor attached to the corpus.
+    #[doc(hidden)]
+    pub fn check(&self, corpus: &Corpus) -> Result<()> {
+        for by in &self.columns {
+            if let Err(unknown) = ListedColumn::named_in(corpus, by.column.name()) {
+                return Err(self.not_a_number.clone().map_or(unknown.into(), Into::into));
+            }
+        }
+        Ok(())
     }
 
     /// Returns the order of top games.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
-use plyscan_engine::chess::Game;
+use plyscan_engine::chess::{Eval, Game, GameId, MoveWord};
 
 use super::matches::Matches;
 use crate::Result;
@@ -25,12 +25,41 @@ pub struct ResultSet {
     pub search: Option<Arc<SearchTerms>>,
     /// If the rows are the lines of a tree, this builds the tree, as which they are written in PGN.
     pub tree: Option<Arc<dyn Fn() -> Result<Game> + Send + Sync>>,
+    /// If the rows are puzzles, these are what PGN, EPD and a worksheet show.
+    pub puzzles: Option<Arc<PuzzleSet>>,
+}
+
+pub struct PuzzleSet {
+    /// The heading of their worksheet.
+    pub title: String,
+    pub puzzles: Vec<Puzzle>,
+}
+
+/// A position of a game in which one move wins.
+pub struct Puzzle {
+    pub id: GameId,
+    pub ply: usize,
+    /// A game from that position, whose moves are the solution. It has the tags of the whole game.
+    pub game: Game,
+    pub eval: Eval,
+    /// The move that was played, unless the game ended there.
+    pub played: Option<MoveWord>,
+    pub themes: Vec<String>,
 }
 
 impl ResultSet {
     /// Creates a result set whose batches come from `start`, which is called once for each reader.
     pub fn new(schema: SchemaRef, start: impl Fn() -> Result<Batches> + Send + Sync + 'static) -> ResultSet {
-        ResultSet { schema, start: Arc::new(start), corpus: None, search: None, tree: None }
+        ResultSet { schema, start: Arc::new(start), corpus: None, search: None, tree: None, puzzles: None }
+    }
+
+    /// Keeps those of these columns that the rows have, in this order.
+    pub fn with_only(&self, names: &[&str]) -> Result<ResultSet> {
+        let kept: Vec<usize> = names.iter().filter_map(|name| self.schema.index_of(name).ok()).collect();
+        Ok(self.converted(self.schema.project(&kept)?.into(), move |batches| {
+            let kept = kept.clone();
+            Box::new(batches.map(move |batch| Ok(batch?.project(&kept)?)))
+        }))
     }
 
     /// Creates a result set of rows of `corpus`. Its first reader gets `first`, and `again` is called for each later one.

@@ -87,7 +87,14 @@ impl Witness {
                 Some(Witness::first_of(shortfall.compared_with_zero(Op::Equal)))
             }
             Quantity::At(other, _) => Some(Witness::first_of(Expr::Fact(other.as_fact()))),
-            Quantity::Size(_) | Quantity::LegalMoves | Quantity::Header(_) | Quantity::Product(..) => None,
+            Quantity::Size(_)
+            | Quantity::LegalMoves
+            | Quantity::Header(_)
+            | Quantity::Product(..)
+            | Quantity::Probe(..)
+            | Quantity::Column(_)
+            | Quantity::Fraction(_)
+            | Quantity::Arithmetic(..) => None,
         }
     }
 

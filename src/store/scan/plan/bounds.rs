@@ -8,8 +8,8 @@
 
 use plyscan_engine::chess::{HeaderField, HomePawns, PIECES, Phase, PieceSet, Planes, Sidecar};
 use plyscan_engine::language::{
-    BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, ImpliedMove, Legal, Level, Set, Tally,
-    TimeOp,
+    BoardTest, Comparison, Completeness, Expr, Fact, HeaderTest, ImpliedMove, Legal, Level, Number, Quantity,
+    Set, Tally, TimeOp,
 };
 use shakmaty::{Bitboard, Piece, Role};
 
@@ -96,8 +96,26 @@ impl Bounds<'_> {
             }
             Expr::Board(test) if self.use_index => board_test(test),
             Expr::Fact(fact) if self.use_index => reached(fact),
+            Expr::Compare(number, _) if self.use_index => self.known_somewhere(number),
             Expr::Board(_) | Expr::Fact(_) | Expr::Compare(..) => PruningPredicate::ALWAYS,
         }
+    }
+
+    /// Returns a necessary condition for a number to be known at some ply, which needs each of its terms to be.
+    fn known_somewhere(self, number: &Number) -> PruningPredicate {
+        PruningPredicate::all(number.terms.iter().map(|(_, quantity)| match quantity {
+            Quantity::Column(name) => PruningPredicate::HasColumn(*name),
+            Quantity::Probe(_, tablebases) => self.possible(&Expr::fits_tablebases(tablebases)),
+            Quantity::At(_, inner) | Quantity::Max(inner) => self.known_somewhere(inner),
+            Quantity::Product(a, b) | Quantity::Arithmetic(_, a, b) => {
+                PruningPredicate::all([self.known_somewhere(a), self.known_somewhere(b)])
+            }
+            Quantity::Size(_)
+            | Quantity::LegalMoves
+            | Quantity::Header(_)
+            | Quantity::OfPlies(..)
+            | Quantity::Fraction(_) => PruningPredicate::ALWAYS,
+        }))
     }
 
     /// Returns a sufficient condition: in a game that passes it, `expr` is true at every ply.

@@ -29,9 +29,9 @@ impl ScanOptions {
     }
 }
 
-/// Opens the moves of a morsel, with the sidecars (such as clocks) and the stored checks that `program` reads.
+/// Opens the moves of a morsel, with the sidecars (such as clocks), the user's columns and the stored checks that `program` reads.
 pub(crate) fn moves_for<'a>(program: &Program, morsel: &'a Morsel) -> Result<MorselMoves<'a>> {
-    let morsel_moves = morsel.moves(program.sidecars())?;
+    let morsel_moves = morsel.moves(program.sidecars())?.with_columns(program.columns())?;
     let morsel_moves = if program.asks_for_checks() { morsel_moves.with_checks()? } else { morsel_moves };
     Ok(if program.reads_moves(morsel_moves.has_checks()) {
         morsel_moves

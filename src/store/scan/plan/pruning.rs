@@ -6,10 +6,10 @@
 //! cheapest is tested first.
 
 use std::fmt;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use plyscan_engine::bits::Bits;
-use plyscan_engine::chess::{Date, HeaderField, HomePawns, Sidecar};
+use plyscan_engine::chess::{ColumnName, Date, HeaderField, HomePawns, Sidecar};
 use plyscan_engine::kernel::cost::{self, Cycles};
 use plyscan_engine::language::HeaderTest;
 
@@ -27,6 +27,8 @@ pub enum PruningPredicate {
     Feature(Feature),
     /// Passes the games that have the sidecar (such as clocks or evaluations), and may pass others.
     Has(Sidecar),
+    /// Passes the games that have a value in the user's column, and may pass others.
+    HasColumn(ColumnName),
     /// Passes the games that end in mate or stalemate, and may pass others.
     EndsStuck,
     /// Passes the games in which exactly these pawns were on their home squares at some ply, and may pass others.
@@ -111,6 +113,7 @@ impl PruningPredicate {
             PruningPredicate::Constant(_) => Cycles::ZERO,
             PruningPredicate::Feature(_)
             | PruningPredicate::Has(_)
+            | PruningPredicate::HasColumn(_)
             | PruningPredicate::EndsStuck
             | PruningPredicate::Stored { .. } => cost::INDEX_BIT,
             PruningPredicate::Reached(..) | PruningPredicate::Had(..) => cost::INDEX_LIST,
@@ -142,11 +145,8 @@ impl PruningPredicate {
                 }
             }
             PruningPredicate::Has(Sidecar::Variations) => *games &= &morsel.may_have_variations()?,
-            PruningPredicate::Has(sidecar) => {
-                let mut having = Bits::zeros(games.len());
-                morsel.may_have(*sidecar)?.into_iter().for_each(|run| having.fill(run));
-                *games &= &having;
-            }
+            PruningPredicate::Has(sidecar) => retain_runs(games, morsel.may_have(*sidecar)?),
+            PruningPredicate::HasColumn(name) => retain_runs(games, morsel.may_have_column(*name)?),
             PruningPredicate::EndsStuck => {
                 if let Some(words) = morsel.mate_or_stalemate_games()? {
                     games.retain_words(|word, _| words[word]);
@@ -224,6 +224,13 @@ impl PruningPredicate {
     }
 }
 
+/// Clears the games that lie in none of these ranges.
+fn retain_runs(games: &mut Bits, runs: Vec<Range<usize>>) {
+    let mut within = Bits::zeros(games.len());
+    runs.into_iter().for_each(|run| within.fill(run));
+    *games &= &within;
+}
+
 impl fmt::Display for PruningPredicate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (parts, joint) = match self {
@@ -231,6 +238,7 @@ impl fmt::Display for PruningPredicate {
             PruningPredicate::Header(test) => return write!(f, "{test}"),
             PruningPredicate::Feature(feature) => return write!(f, "{feature}"),
             PruningPredicate::Has(sidecar) => return write!(f, "has {}", sidecar.name()),
+            PruningPredicate::HasColumn(name) => return write!(f, "has the column {name}"),
             PruningPredicate::HomePawns(home) => {
                 return write!(f, "the first {} pawns to leave home", home.vacated().count());
             }

@@ -117,12 +117,12 @@ impl<'p> LineBatch<'p> {
                     let first_ply = first_ply(tree, &mut cursor, line);
                     self.push(key, *index, &cursor.moves_from(first_ply));
                 }
-                if self.is_full() && self.run(&supply, &mut visit)? == Some(offset) {
+                if self.is_full() && self.run(trees, &supply, &mut visit)? == Some(offset) {
                     break;
                 }
             }
         }
-        self.run(&supply, &mut visit).map(drop)
+        self.run(trees, &supply, &mut visit).map(drop)
     }
 
     #[inline]
@@ -190,6 +190,7 @@ impl<'p> LineBatch<'p> {
     /// the program takes as supplied. `visit` then gets the lines, and for each root the slots at which it holds.
     fn run(
         &mut self,
+        trees: &Trees<'_>,
         supply: impl FnOnce(&[CopiedLine], usize) -> Vec<Bits>,
         visit: impl FnOnce(&[CopiedLine], &[Bits]) -> Option<usize>,
     ) -> Result<Option<usize>> {
@@ -207,6 +208,7 @@ impl<'p> LineBatch<'p> {
             moves.earlier_plies = line.first_ply;
             moves.last_main_ply = line.last_main_ply;
             moves.may_have_null_move = may_have_null_move;
+            moves.attached = trees[line.key.tree].1.main.attached;
             if let Some(CopiedNotes(clocks, evals, annotations)) =
                 self.notes.as_ref().map(|notes| &notes[offset])
             {
@@ -216,6 +218,7 @@ impl<'p> LineBatch<'p> {
         replay.supply(supply(&self.lines, replay.slots()));
         let done_tree = visit(&self.lines, &self.evaluator.run(replay.positions(), &self.answers));
 
+        self.evaluator.check()?;
         self.buffers = Some(replay.recycled());
         self.replayed += std::mem::take(&mut self.positions) as u64;
         self.lines.clear();

@@ -125,7 +125,10 @@ impl LineMatcher {
         let mut ends = batch(&self.parts.program, true)?;
         let mut whole_lines = rest.map(|rest| batch(rest, rest.reads_moves(false))).transpose()?;
         let sidecars = self.parts.program.sidecars().with(rest.map_or(Sidecars::NONE, Program::sidecars));
-        let (reader, mut indices) = (morsel.trees(sidecars)?, games.iter().peekable());
+        let (mut reader, mut indices) = (morsel.trees(sidecars)?, games.iter().peekable());
+        reader.moves = reader
+            .moves
+            .with_columns([&self.parts.program].into_iter().chain(rest).flat_map(Program::columns))?;
         while indices.peek().is_some() {
             let (mut trees, mut nodes) = (Vec::new(), 0);
             while nodes < GROUP_NODES

@@ -127,7 +127,7 @@ impl PlyMatcher {
     /// Traces games that are given in any order, and calls `visit` with the row's index, the expression's index and the
     /// trace. Rows that are `None` are skipped.
     ///
-    /// If the expressions read headers, clocks, evaluations, annotations or variations, those come from `corpus`. It must then have
+    /// If the expressions read headers, clocks, evaluations, annotations, variations or the user's columns, those come from `corpus`. It must then have
     /// exactly these moves under these ids, or an error is returned.
     pub fn trace_rows(
         &self,
@@ -136,7 +136,10 @@ impl PlyMatcher {
         mut visit: impl FnMut(usize, usize, Trace<'_>),
     ) -> Result<()> {
         let present = rows.iter().enumerate().filter_map(|(row, game)| Some((row, (*game)?)));
-        if self.program.game_tests().is_empty() && self.program.sidecars() == Sidecars::NONE {
+        if self.program.game_tests().is_empty()
+            && self.program.sidecars() == Sidecars::NONE
+            && self.program.columns().is_empty()
+        {
             return self.trace(present.map(|(row, (_, moves))| Ok((row, moves))), &[], visit);
         }
         let mut by_id: Vec<(GameId, usize)> = present.map(|(row, (id, _))| (id, row)).collect();
@@ -205,7 +208,9 @@ impl PlyMatcher {
             batch.push(key, moves, self.window.plies(&moves));
             if batch.is_full() || games.peek().is_none() {
                 check_cancelled()?;
-                for (expr, holds) in evaluator.run(batch.positions(), answers).into_iter().enumerate() {
+                let by_expr = evaluator.run(batch.positions(), answers);
+                evaluator.check()?;
+                for (expr, holds) in by_expr.into_iter().enumerate() {
                     for span in batch.games().iter() {
                         visit(span.key, expr, Trace { span, holds: &holds, numbers: evaluator.numbers() });
                     }

@@ -90,6 +90,7 @@ impl ReplayStage {
             positions: 0,
         };
         run.follow(&self.strategy, &morsel_moves, games)?;
+        run.evaluator.check()?;
         *games = run.passing;
         Ok(run.positions)
     }

@@ -10,11 +10,15 @@ use plyscan_engine::chess::{
     Elapsed, GameMoves, MoveText, Planes, SanTable, Sidecars, Tags, Variations, is_checked,
 };
 use plyscan_engine::pgn;
+use plyscan_engine::real::Real;
 use shakmaty::Color;
 use shakmaty::attacks::king_attacks;
 
 use crate::Result;
-use crate::columns::{Column, LineColumn, MoveColumnBuilder, MoveTexts, PlyColumn, PlyRows, Texts, board};
+use crate::columns::{
+    AnalysisColumnBuilder, Column, LineColumn, MoveColumnBuilder, MoveTexts, PlyColumn, PlyRows, Texts,
+    UserColumn, board,
+};
 use crate::corpus::{Morsel, MorselMoves};
 use crate::scan::PlyRange;
 
@@ -46,6 +50,8 @@ pub enum ColumnBuilder {
     Board(board::Builder),
     Move(MoveColumnBuilder),
     Line(LineColumn, Int32Builder),
+    Analysis(AnalysisColumnBuilder),
+    User(UserColumn, Vec<Real>),
 }
 
 /// To reach a board that is more plies ahead than this, it is faster to replay only the pieces from the game's start.
@@ -59,6 +65,8 @@ impl ColumnBuilder {
             Column::Move(column) => Some(ColumnBuilder::Move(MoveColumnBuilder::new(column))),
             Column::Ply(column) => Some(ColumnBuilder::Stored(column, Vec::with_capacity(rows))),
             Column::Line(column) => Some(ColumnBuilder::Line(column, Int32Builder::with_capacity(rows))),
+            Column::Analysis(column) => Some(ColumnBuilder::Analysis(AnalysisColumnBuilder::new(column))),
+            Column::User(column) => Some(ColumnBuilder::User(column, Vec::with_capacity(rows))),
             Column::San => Some(ColumnBuilder::San(MoveTexts::with_capacity(rows))),
             Column::Uci => Some(ColumnBuilder::Uci(MoveTexts::with_capacity(rows))),
             Column::TimeSpent => Some(ColumnBuilder::TimeSpent(Float64Builder::with_capacity(rows))),
@@ -85,6 +93,10 @@ impl ColumnBuilder {
             ColumnBuilder::Line(column, values) => {
                 let value = column.value(ranges[0].line, variations);
                 values.extend(plies_of(ranges).map(|_| value));
+            }
+            ColumnBuilder::Analysis(builder) => builder.append(&moves, plies_of(ranges)),
+            ColumnBuilder::User(column, values) => {
+                values.extend(plies_of(ranges).map(moves.column(column.name)))
             }
             ColumnBuilder::San(texts) => append_san(rows, ranges, texts),
             ColumnBuilder::Uci(texts) => {
@@ -120,6 +132,8 @@ impl ColumnBuilder {
             ColumnBuilder::TimeSpent(mut seconds) => Ok(Arc::new(seconds.finish())),
             ColumnBuilder::Move(builder) => builder.finish(),
             ColumnBuilder::Line(_, mut values) => Ok(Arc::new(values.finish())),
+            ColumnBuilder::Analysis(builder) => Ok(builder.finish()),
+            ColumnBuilder::User(column, values) => Ok(column.array(&values)),
             ColumnBuilder::Board(boards) => Ok(boards.finish(None)),
         }
     }
@@ -127,7 +141,11 @@ impl ColumnBuilder {
 
 /// Returns a reader of the morsel's moves, with all that these columns need beside them.
 pub fn moves_for<'a>(morsel: &'a Morsel, columns: &[Column]) -> Result<MorselMoves<'a>> {
-    let moves = morsel.moves(sidecars_for(columns))?;
+    let of_user = columns.iter().filter_map(|column| match column {
+        Column::User(column) => Some(column.name),
+        _ => None,
+    });
+    let moves = morsel.moves(sidecars_for(columns))?.with_columns(of_user)?;
     if columns.contains(&Column::San) { moves.with_checks() } else { Ok(moves) }
 }
 

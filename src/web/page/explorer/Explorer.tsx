@@ -1,6 +1,5 @@
 // The explorer view shows a board, and how the games of the corpus continued from its position.
 
-import { parseSan } from "chessops/san";
 import { useState } from "preact/hooks";
 import { href, type ViewProps, wholeNumber } from "../address";
 import type { Table } from "../answers";
@@ -8,6 +7,7 @@ import { FILTER_FIELDS, filterTerms, filterWarnings, gameTerms, joined } from ".
 import { capitalized } from "../format";
 import { after, afterSan, type Line, type LineNode, movesIn, movesOf, played, startAt } from "../line";
 import { Collapsible } from "../parts/Cards";
+import { useEvaluation } from "../parts/Evaluation";
 import { FilterForm } from "../parts/FilterForm";
 import { arrow, PlayBoard } from "../parts/PlayBoard";
 import { NameWarnings, QueryField } from "../parts/QueryField";
@@ -32,7 +32,7 @@ export function Explorer(props: ViewProps) {
   );
 }
 
-function LineExplorer({ fields, change, line }: ViewProps & { line: Line }) {
+function LineExplorer({ fields, change, engine, line }: ViewProps & { line: Line }) {
   const last = line.nodes.length - 1;
   const ply = wholeNumber(fields.ply, 0, last, last);
   const path = line.nodes.slice(0, ply + 1);
@@ -41,6 +41,7 @@ function LineExplorer({ fields, change, line }: ViewProps & { line: Line }) {
   const position = { fen: fields.fen, moves: movesOf(path) };
   const replies = useRequest<Table<ReplyRow>>("explore", { ...position, where });
   const names = useRequest<Names>("explore/names", position);
+  const evaluation = useEvaluation(engine, path);
   const [pointedAt, setPointedAt] = useState<string>();
 
   const goTo = (to: number) => change({ ply: to === last ? undefined : to, reply: undefined }, "replace");
@@ -63,7 +64,6 @@ function LineExplorer({ fields, change, line }: ViewProps & { line: Line }) {
     End: ply < last ? () => goTo(last) : undefined,
     f: () => change({ flip: fields.flip ? undefined : 1 }, "replace"),
   };
-  const pointed = parseSan(here.position, pointedAt ?? "");
   const opening = names.data?.opening;
   const report = {
     moves: position.moves,
@@ -81,11 +81,12 @@ function LineExplorer({ fields, change, line }: ViewProps & { line: Line }) {
           <PlayBoard
             node={here}
             bottom={isFlipped ? "black" : "white"}
-            arrows={pointed && arrow(pointed)}
+            arrows={[...evaluation.arrows, ...arrow(here, pointedAt, "paleBlue")]}
             onMove={(move) => play([after(here, move)])}
           />
           <Stepper keys={keys} />
         </div>
+        {evaluation.panel}
         <LineOfMoves nodes={line.nodes} ply={ply} onPick={goTo} />
         {line.illegal && (
           <Failure error={`the line ends before ${line.illegal}, which is not a legal move`} />

@@ -2,15 +2,13 @@
 
 import { COLORS } from "chessops/types";
 import type { PlyData } from "../answers";
-import { capitalized, clockText } from "../format";
+import { capitalized, clockText, evaluationText, signed } from "../format";
 import type { MoveNode } from "../gameTree";
 import { moveNumber } from "../line";
 import { Chart, type ChartProps } from "../parts/Chart";
 
 /** An advantage is cut off at this many pawns, because a larger one would flatten the rest of the curve. */
 const MAX_ADVANTAGE = 8;
-/** The server gives this evaluation, in centipawns, to a position that is mate. */
-const MATED_CP = 100_000;
 /** The ticks of the axis may be this many plies apart. The numbers are even, so all ticks are moves of one side. */
 const STEPS = [2, 10, 20, 40, 100, 200, 1000, 2000, 10000];
 const CLOCK_STEPS = [1, 5, 15, 30, 60, 120, 300, 600, 1800, 3600, 86400, 604800];
@@ -18,16 +16,6 @@ const CLOCK_STEPS = [1, 5, 15, 30, 60, 120, 300, 600, 1800, 3600, 86400, 604800]
 function advantage({ eval_cp, eval_mate }: PlyData): number | null {
   if (eval_cp !== null) return Math.max(-MAX_ADVANTAGE, Math.min(MAX_ADVANTAGE, eval_cp / 100));
   return eval_mate === null ? null : Math.sign(eval_mate) * MAX_ADVANTAGE;
-}
-
-function signed(value: number): string {
-  return value.toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 2 });
-}
-
-export function evaluationText({ eval_cp, eval_mate }: PlyData): string {
-  if (eval_mate === 0 || Math.abs(eval_cp ?? 0) === MATED_CP) return "Checkmate";
-  if (eval_mate !== null) return `${eval_mate > 0 ? "White" : "Black"} mates in ${Math.abs(eval_mate)}`;
-  return eval_cp === null ? "" : signed(eval_cp / 100);
 }
 
 interface CurvesProps {

@@ -5,17 +5,18 @@ import { makeSquare, opposite } from "chessops/util";
 import { useMemo } from "preact/hooks";
 import { href, type ViewProps } from "../address";
 import type { GameData } from "../answers";
-import { clockText, counted, resultText } from "../format";
+import { capitalized, clockText, counted, evaluationText, resultText } from "../format";
 import { alternative, lineFrom, lineWith, type MoveNode, pathTo, readTree, type Tree } from "../gameTree";
 import { after, explorerFields, moveText } from "../line";
 import { Collapsible } from "../parts/Cards";
 import { save } from "../parts/Downloads";
-import { PlayBoard } from "../parts/PlayBoard";
+import { useEvaluation } from "../parts/Evaluation";
+import { arrow, PlayBoard } from "../parts/PlayBoard";
 import { SearchLinks } from "../parts/SearchLinks";
 import { Awaited, Empty, Failure } from "../parts/States";
 import { Stepper } from "../parts/Stepper";
 import { useRequest, useThemeTitle } from "../useRequest";
-import { Curves, evaluationText } from "./Curves";
+import { Curves } from "./Curves";
 import { Notation } from "./Notation";
 
 export function GameView(props: ViewProps) {
@@ -86,7 +87,7 @@ function tagOf(tree: Tree, name: string): string | undefined {
   return tree.tags.get(name)?.replace(/(^|\.)\?+/g, "") || undefined;
 }
 
-function Game({ fields, change, facts, tree }: GameProps) {
+function Game({ fields, change, engine, facts, tree }: GameProps) {
   // A match in a variation names its line, and its ply in that line as `at`.
   const line = useMemo(() => lineWith(tree.root, facts.line), [tree, facts]);
   const here = tree.byKey.get(fields.ply ?? "") ?? line[Number(fields.at)] ?? tree.root;
@@ -140,16 +141,24 @@ function Game({ fields, change, facts, tree }: GameProps) {
   if (round && round !== "-") occasion.push(`round ${round}`);
   if (annotator) occasion.push(`notes by ${annotator}`);
   const factsHere = facts.plies[here.ply ?? -1];
+  const better = factsHere?.judgement && factsHere.better_move;
+  const evaluation = useEvaluation(engine, path);
 
   return (
     <div class="columns game">
       <div class="board-column">
         <div class="board-stage">
           {player(opposite(bottom))}
-          <PlayBoard node={here} bottom={bottom} arrows={arrows} onMove={play} />
+          <PlayBoard
+            node={here}
+            bottom={bottom}
+            arrows={[...arrows, ...arrow(here.parent, better, "green"), ...evaluation.arrows]}
+            onMove={play}
+          />
           {player(bottom)}
           <Stepper keys={keys} />
         </div>
+        {evaluation.panel}
         <div class="row links">
           <a href={href("explorer", { ...explorerFields(path), flip: fields.flip })}>Explore from here</a>
           <SearchLinks node={here} />
@@ -176,6 +185,7 @@ function Game({ fields, change, facts, tree }: GameProps) {
             <p role="status">
               {here.san ? `After ${moveText(here)}` : "At the start"}{" "}
               <b>{factsHere && evaluationText(factsHere)}</b>
+              {better && ` ${capitalized(factsHere.judgement ?? "")}. ${better} was best.`}
             </p>
             {keys.Escape && (
               <button type="button" onClick={keys.Escape}>

@@ -22,14 +22,20 @@ export interface PlayerSummary {
   games: number;
 }
 
+interface PlayerFieldProps {
+  label?: string;
+  name: string;
+  onInput: (name: string) => void;
+}
+
 /** Shows a field for a player's name, which suggests similar names from the corpus. */
-export function PlayerField({ name, onInput }: { name: string; onInput: (name: string) => void }) {
+export function PlayerField({ label = "Player", name, onInput }: PlayerFieldProps) {
   const list = useId();
   const path = name.trim().length < 2 ? undefined : "players";
   const similar = useRequest<Table<PlayerSummary>>(path, { name, limit: 12 }, { pauseMs: TYPING_PAUSE_MS });
   return (
     <label class="wide">
-      Player
+      {label}
       <input
         value={name}
         list={list}

@@ -6,6 +6,7 @@ import type { DrawShape } from "@lichess-org/chessground/draw";
 import type { Key } from "@lichess-org/chessground/types";
 import { normalizeMove } from "chessops/chess";
 import { chessgroundDests, chessgroundMove } from "chessops/compat";
+import { parseSan } from "chessops/san";
 import type { Color, Move, NormalMove, Role } from "chessops/types";
 import { parseSquare } from "chessops/util";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
@@ -21,9 +22,15 @@ interface PlayBoardProps {
   onMove: (move: Move) => void;
 }
 
-export function arrow(move: Move): DrawShape[] {
-  const [orig, dest] = chessgroundMove(move);
-  return orig ? [{ orig, dest, brush: "paleBlue" }] : [];
+/** Returns the arrow of a move from a position, or none if there is no such move. */
+export function arrow(
+  from: LineNode | undefined,
+  san: string | null | undefined,
+  brush: string,
+): DrawShape[] {
+  const move = from && san ? parseSan(from.position, san) : undefined;
+  const [orig, dest] = move ? chessgroundMove(move) : [];
+  return orig ? [{ orig, dest, brush }] : [];
 }
 
 export function PlayBoard({ node, bottom, arrows = [], onMove }: PlayBoardProps) {

@@ -19,7 +19,7 @@ import { Warnings } from "./States";
 function token(stream: StringStream): string | null {
   if (stream.match(/^#.*/)) return "comment";
   if (stream.match(/^("[^"]*"?|'[^']*'?)/)) return "string";
-  if (stream.match(/^\d+/)) return "number";
+  if (stream.match(/^\d+(\.\d+)?/)) return "number";
   if (stream.match(/^\w+/)) return CONNECTIVES.includes(stream.current().toLowerCase()) ? "keyword" : null;
   stream.next();
   return null;

@@ -18,6 +18,7 @@ use super::{
 };
 use crate::chess::{Keyword, PIECES, PieceSet, State, role_name};
 use crate::language::squares;
+use crate::real::Real;
 
 impl Display for Expr {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -43,6 +44,9 @@ impl Display for Expr {
             Expr::Time(op, operands) => write_time(f, op, operands),
             Expr::Board(test) => write_board_test(f, test),
             Expr::Fact(fact) => write_fact(f, fact),
+            Expr::Compare(number, Comparison { op, bound }) if number.is_real() => {
+                write!(f, "{number} {} {}", op.name(), Real(*bound))
+            }
             Expr::Compare(number, Comparison { op, bound }) => write!(f, "{number} {} {bound}", op.name()),
             Expr::SomePiece(binding) => write!(f, "SomePiece({binding})"),
             Expr::AnyLine(inner) => write!(f, "AnyLine({inner})"),

@@ -129,6 +129,10 @@ impl Display for Quantity {
             Quantity::OfPlies(PlyMeasure::Longest, plies) => write!(f, "Longest({plies})"),
             Quantity::OfPlies(PlyMeasure::FirstPly, plies) => write!(f, "FirstPly({plies})"),
             Quantity::Max(number) => write!(f, "Max({number})"),
+            Quantity::Probe(metric, _) => f.write_str(metric.name()),
+            Quantity::Column(name) => write!(f, "column({})", quoted(name.as_str())),
+            Quantity::Fraction(value) => write!(f, "{value}"),
+            Quantity::Arithmetic(operation, a, b) => write!(f, "(({a}) {} ({b}))", operation.sign()),
         }
     }
 }

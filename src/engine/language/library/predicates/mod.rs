@@ -5,6 +5,7 @@ pub mod legal;
 pub mod material;
 pub mod moves;
 pub mod operators;
+pub mod outside;
 pub mod patterns;
 pub mod placement;
 pub mod sets;

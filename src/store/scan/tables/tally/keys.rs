@@ -76,7 +76,13 @@ impl KeySource {
             Column::San => (KeySource::San(SanKeys::new()), NUMBER_BITS),
             Column::Uci => (KeySource::Uci, MOVE_BITS),
             Column::Board => (KeySource::Material, u64::BITS),
-            Column::Line(_) | Column::Game(_) | Column::Mover(_) | Column::Move(_) | Column::TimeSpent => {
+            Column::Line(_)
+            | Column::Game(_)
+            | Column::Mover(_)
+            | Column::Move(_)
+            | Column::TimeSpent
+            | Column::Analysis(_)
+            | Column::User(_) => {
                 return None;
             }
         })
