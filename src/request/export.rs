@@ -78,7 +78,10 @@ impl ExportRequest {
         let stored = || PlyColumn::all().map(Column::Ply);
         let (kind, usual) = match self.table {
             ExportedTable::Games => (TableKind::Games, TableKind::Games.columns()),
-            ExportedTable::Plies if !self.variations => (TableKind::Plies, stored().collect()),
+            ExportedTable::Plies if !self.variations => {
+                let attached = corpus.user_columns().iter().copied().map(Column::User);
+                (TableKind::Plies, stored().chain(attached).collect())
+            }
             ExportedTable::Plies | ExportedTable::Nodes => {
                 (TableKind::Nodes, stored().chain(LineColumn::all().map(Column::Line)).collect())
             }

@@ -37,10 +37,15 @@ pub fn came_late() -> bool {
     CAME_LATE.get().is_some_and(|came_late| came_late.load(SeqCst))
 }
 
-/// From now on, Ctrl-C and a request to terminate only make the work of engines fail as cancelled. The command can then end
-/// their processes, and keep what they have found. A second such signal ends the process at once.
+/// From now on, Ctrl-C, a request to terminate and the closing of the terminal only make the work of engines fail as
+/// cancelled. The command can then end their processes, and keep what they have found. A second Ctrl-C ends it at once.
 pub fn stop_in_good_order() {
     let asked = ASKED_TO_STOP.get_or_init(Arc::default);
+    // Under `nohup`, which takes the terminal away, a hang-up must stay ignored.
+    #[cfg(unix)]
+    if std::io::IsTerminal::is_terminal(&std::io::stderr()) {
+        let _ = signal_hook::flag::register(signal_hook::consts::SIGHUP, asked.clone());
+    }
     for signal in [SIGINT, SIGTERM] {
         let _ = signal_hook::flag::register_conditional_shutdown(signal, INTERRUPTED.into(), asked.clone());
         let _ = signal_hook::flag::register(signal, asked.clone());

@@ -184,3 +184,19 @@ fn a_fault_at_any_step_leaves_the_old_values_or_the_new() {
         }
     }
 }
+
+#[test]
+fn the_row_numbers_of_pandas_and_r_are_left_out() {
+    for table in [",game_id,ply,s\n0,0,1,0.5\n", "\"\",\"game_id\",\"ply\",\"s\"\n\"1\",0,1,0.5\n"] {
+        let sandbox = Sandbox::with_corpus(FEW);
+        sandbox.write("frame.csv", table);
+        assert!(sandbox.both(&["attach", "c", "frame.csv"]).1.contains("this will attach s to 1 game"));
+    }
+}
+
+#[cfg(feature = "sql")]
+#[test]
+fn an_export_of_plies_has_the_columns() {
+    let exported = attached().ok(&["export", "c", "plies", "--format", "csv"]);
+    assert!(exported.lines().next().unwrap().ends_with(",surprise,rank"));
+}

@@ -16,7 +16,7 @@ use plyscan_sql::{Session, SessionOptions};
 use plyscan_store::compile::open_or_compile;
 use plyscan_store::corpus::{Corpus, Mode, ProtectedPaths};
 use plyscan_store::edit::Change;
-use plyscan_store::output::spinner;
+use plyscan_store::output::{counted, spinner};
 use plyscan_store::parallel::no_thread;
 use plyscan_store::wildcards;
 
@@ -200,7 +200,19 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn mode(&self) -> Mode {
+    /// Returns the mode, and warns if it discards what no input can restore.
+    pub fn announced_mode(&self) -> Mode {
+        if self.overwrite
+            && let Ok(corpus) = Corpus::open(&self.output)
+        {
+            let analysed = corpus.analysed_games().map_or(0, |games| games.by_engine.values().sum());
+            if analysed > 0 {
+                warn(format!("--overwrite discards the engine's analysis of {}", counted(analysed, "game")));
+            }
+            for column in corpus.user_columns() {
+                warn(format!("--overwrite discards the attached column {}", column.name));
+            }
+        }
         Mode::from_flags(self.append, self.overwrite)
     }
 }

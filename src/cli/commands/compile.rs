@@ -68,7 +68,7 @@ fn field_and_column(text: &str) -> Result<(String, String), &'static str> {
 impl Args {
     pub fn run(self) -> Result<()> {
         let mut options = CompileOptions::default();
-        options.mode = self.target.mode();
+        options.mode = self.target.announced_mode();
         options.lean = self.lean;
         options.annotations = !self.no_annotations;
         options.strict = self.strict;

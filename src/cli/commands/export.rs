@@ -18,7 +18,7 @@ pub struct Args {
     /// Let the query match in any line; for plies, also write the positions of the variations
     #[arg(long)]
     variations: bool,
-    /// The columns, with commas between them [default: all of games; the stored ones of plies]
+    /// The columns, with commas between them [default: all of games; the stored and attached ones of plies]
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
     columns: Option<Vec<String>>,
     #[command(flatten)]

@@ -26,6 +26,9 @@ pub struct Args {
     /// Only the wins that this player missed
     #[arg(long, value_name = "NAME")]
     player: Option<String>,
+    /// Only the puzzles in which the solver has at least so many moves
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    min_moves: usize,
     /// Stop at so many puzzles [default: 20 in a terminal's table, the most that a worksheet holds, else all]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -49,6 +52,7 @@ impl Args {
         let mut options = PuzzleOptions::default();
         options.query = self.library.filter(&self.query)?.unwrap_or_default();
         options.player = self.player;
+        options.min_moves = self.min_moves;
         options.seed = self.sample.map(|_| self.seed);
         options.limit = self.limit.or(self.sample).or(output.is_on_screen().then_some(SCREENFUL));
         options.engine = self.engine.options();

@@ -438,6 +438,12 @@ impl<'a> GameMoves<'a> {
         stored().unwrap_or(Eval::NONE)
     }
 
+    /// Returns whether the evaluations in use before and after the move to a ply are those of the game's analysis.
+    pub fn is_judged_by_engine(&self, ply: usize) -> bool {
+        let is_engines = |ply: usize| self.eval_at(ply) == self.engine_eval_at(ply);
+        self.analysis_at(ply).is_some() && is_engines(ply) && is_engines(ply.saturating_sub(1))
+    }
+
     /// Returns the move that the engine would play in the position at a ply.
     #[inline]
     pub fn best_move_at(&self, ply: usize) -> Option<MoveWord> {

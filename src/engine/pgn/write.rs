@@ -4,6 +4,8 @@
 //! moves, and generates a command such as `[%clk]` only for a value that no stored comment already gives. In a
 //! game that an engine has analysed, a bad move also gets a comment that names the better one.
 
+use std::borrow::Cow;
+
 use shakmaty::{CastlingMode, Color};
 
 use super::movetext::commands::{self, Decimals};
@@ -13,12 +15,14 @@ use super::movetext::readings::Readings;
 use super::tags::{date, start, values};
 use super::tree::with_comment_at;
 use crate::chess::{
-    Annotation, AnnotationKind, Elapsed, Eval, Game, GameMoves, Keyword, MoveWord, Nag, Phases, State,
-    Transition, TreeNode, Verdict,
+    Annotation, AnnotationKind, Elapsed, Eval, Game, GameMoves, Judgement, Keyword, MoveWord, Nag, Phases,
+    State, Transition, TreeNode, Verdict,
 };
 
 /// The comment that marks a match.
 const MARK: &str = "match";
+/// The end of a comment that names the better move.
+const WAS_BEST: &str = " was best.";
 const LINE_WIDTH: usize = 80;
 const SEVEN_TAG_ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
 
@@ -148,6 +152,8 @@ fn tokens(
             });
             interrupted = false;
         }
+        let current = without_outdated_advice(&moves, number, here);
+        let here = &current[..];
         let advice = before.and_then(|before| advice(&moves, number, &before, here));
         let generated = commenter.comment(number, here);
         interrupted |= generated.is_some()
@@ -163,12 +169,31 @@ fn tokens(
 }
 
 /// Returns a comment such as `{ Blunder. Ne4 was best. }` for the move that led from `before` to a ply, unless the move is
-/// not bad or one of its `own` comments already says so.
+/// not bad or one of its `own` comments already names the best move.
 fn advice(moves: &GameMoves<'_>, ply: usize, before: &State, own: &[Annotation]) -> Option<String> {
-    let better = format!("{} was best.", before.san(moves.better_move_to(ply)?));
+    let better = before.san(moves.better_move_to(ply)?);
     let (initial, rest) = Verdict::at_ply(moves, ply)?.judgement()?.name().split_at(1);
-    let is_new = own.iter().all(|annotation| !annotation.text.contains(&better));
-    is_new.then(|| format!("{{ {}{rest}. {better} }}", initial.to_uppercase()))
+    let is_new = own.iter().all(|annotation| !annotation.text.contains(WAS_BEST));
+    is_new.then(|| format!("{{ {}{rest}. {better}{WAS_BEST} }}", initial.to_uppercase()))
+}
+
+/// Returns the annotations of a ply. Where the engine's evaluations judge its move, a comment that has nothing but an
+/// earlier [`advice`] is left out, as it may contradict them.
+fn without_outdated_advice<'a>(
+    moves: &GameMoves<'_>,
+    ply: usize,
+    own: &'a [Annotation],
+) -> Cow<'a, [Annotation]> {
+    let is_advice = |annotation: &Annotation| {
+        let parts = annotation.text.trim().strip_suffix(WAS_BEST).and_then(|text| text.split_once(". "));
+        parts.is_some_and(|(judgement, san)| {
+            !san.contains(' ') && Judgement::ALL.iter().any(|(_, name)| name.eq_ignore_ascii_case(judgement))
+        })
+    };
+    if !own.iter().any(is_advice) || !moves.is_judged_by_engine(ply) {
+        return Cow::Borrowed(own);
+    }
+    own.iter().filter(|annotation| !is_advice(annotation)).cloned().collect()
 }
 
 fn is_in_braces(annotation: &Annotation) -> bool {

@@ -23,13 +23,18 @@ def as_engine(program: Path | None, nodes: int | None, timeout: int | None) -> d
 def as_stream(frame: object) -> bytes:
     """Return the rows of a data frame or an Arrow table in Arrow's IPC stream format."""
     stream = io.BytesIO()
-    # polars needs no pyarrow.
+    # polars needs no pyarrow, and its lazy frame must be computed first.
+    if hasattr(frame, "collect_schema") and hasattr(frame, "collect"):
+        frame = frame.collect()
     if write := getattr(frame, "write_ipc_stream", None):
         write(stream)
         return stream.getvalue()
     import pyarrow
 
-    table = pyarrow.table(frame)
+    try:
+        table = pyarrow.table(frame)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"this {type(frame).__name__} cannot be read as a table: {error}") from None
     with pyarrow.ipc.new_stream(stream, table.schema) as writer:
         writer.write_table(table)
     return stream.getvalue()

@@ -177,6 +177,7 @@ class Corpus:
         query: str | None = None,
         *,
         player: str | None = None,
+        min_moves: int = 1,
         limit: int | None = None,
         sample: int | None = None,
         seed: int = 0,
@@ -194,6 +195,7 @@ class Corpus:
         options = {
             "query": query,
             "player": player,
+            "min_moves": min_moves,
             "limit": limit if sample is None else sample,
             "seed": None if sample is None else seed,
             "engine": as_engine(engine, nodes, engine_timeout),

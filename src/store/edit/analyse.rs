@@ -6,7 +6,7 @@
 
 #![warn(missing_docs)]
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -69,6 +69,8 @@ pub struct AnalysisPlan {
     pub positions: u64,
     /// The number of those games that have an analysis by another engine or with fewer nodes, which will be replaced.
     pub redone: u64,
+    /// The engines and the nodes of the analyses that will be replaced.
+    pub replaced: BTreeSet<(String, u64)>,
     /// The selected games that are left out, because this engine has already searched them as deeply.
     pub done_before: u64,
     /// The number of the games left out that will change between their own evaluations and the engine's.
@@ -143,6 +145,7 @@ impl AnalysisJob {
                 }
                 earlier => {
                     plan.redone += u64::from(earlier.is_some());
+                    plan.replaced.extend(earlier.map(|earlier| (earlier.engine.clone(), earlier.nodes)));
                     plan.positions += moves.positions() as u64;
                     self.to_analyse.push(morsel.id(index));
                 }

@@ -7,6 +7,8 @@
 
 use std::fmt;
 
+use plyscan_engine::chess::ColumnName;
+
 use super::rewrite::SegmentRewrite;
 use crate::Result;
 use crate::compile::{Deduplicator, IndexProgress, update_indexes};
@@ -41,6 +43,8 @@ pub struct Change {
     pub(super) changes_manifest: bool,
     pub(super) games: u64,
     pub(super) warnings: Vec<String>,
+    /// The user's columns that get values.
+    pub(super) columns: Vec<ColumnName>,
 }
 
 /// One step of a change, which supplies the next segments of the new manifest.
@@ -62,7 +66,13 @@ impl Change {
             changes_manifest: false,
             games,
             warnings: Vec::new(),
+            columns: Vec::new(),
         }
+    }
+
+    /// Returns the names of the columns to which [`attach`](Change::attach) gives values.
+    pub fn columns(&self) -> Vec<&str> {
+        self.columns.iter().map(ColumnName::as_str).collect()
     }
 
     /// Returns the number of games that the change will remove, alter, rewrite or add.

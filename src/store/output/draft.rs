@@ -19,7 +19,11 @@ impl Draft {
     pub fn start(path: &Path) -> io::Result<(Draft, File)> {
         // If the path is a symbolic link, the file that it points to is replaced.
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let file = tempfile::tempfile_in(folder_of(&target)).map_err(|error| error.kind())?;
+        let file = tempfile::tempfile_in(folder_of(&target)).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => io::Error::new(error.kind(), "its folder does not exist"),
+            // The error's own text would name the temporary file.
+            kind => kind.into(),
+        })?;
         let writer = file.try_clone()?;
         Ok((Draft { file, target }, writer))
     }

@@ -36,6 +36,9 @@ impl<'a> CsvFile<'a> {
         if file.text.starts_with("PK\x03\x04") {
             return Err(file.error("this is a workbook or a zip archive; save the table as CSV"));
         }
+        if file.text.starts_with("ARROW1\0") {
+            return Err(file.error("this is an Arrow or Feather file; save the table as Parquet or CSV"));
+        }
         let first_line = file.text.lines().next().unwrap_or("");
         if first_line.contains(|sign: char| sign.is_ascii_control() && !matches!(sign, '\t' | '\x1b')) {
             return Err(file.error("this is not text in UTF-8; unpack it, or save the table as CSV in UTF-8"));

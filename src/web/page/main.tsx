@@ -103,6 +103,11 @@ function Page() {
   useLayoutEffect(() => {
     document.title = [TITLES.get(address.view), corpus.data?.name, "plyscan"].filter(Boolean).join(" · ");
   });
+  // On a phone, the tabs scroll sideways.
+  useLayoutEffect(() => {
+    const tab = document.querySelector<HTMLElement>(".top [aria-current]");
+    tab?.parentElement?.scrollTo({ left: tab.offsetLeft - tab.offsetWidth });
+  }, [address.view]);
 
   const tabs = [...TITLES].filter(([view]) => view !== "game" || lastOf.current.has(view));
   return (

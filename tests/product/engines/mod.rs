@@ -91,7 +91,7 @@ fn only_a_deeper_search_replaces_an_analysis() {
     assert!(analyse(&sandbox, &["--nodes", "400"]).contains("has already analysed 3 games"));
     assert!(
         analyse(&sandbox, &["--nodes", "600", "--where", "white_name(C)"])
-            .contains("replace the analysis of 1 game")
+            .contains("the earlier analysis of 1 game")
     );
     assert_eq!(at(&sandbox, "ply(=, 0)", "engine_nodes"), "500\n500\n600");
 }
@@ -105,7 +105,7 @@ fn the_result_does_not_depend_on_the_threads() {
         analyse(&sandbox, &["--replace", "--threads", threads]);
         (analysis(&sandbox, "c"), sandbox.ok(&["puzzles", "c", "--engine", "./engine", "--threads", threads]))
     });
-    assert!(results[0].0.lines().count() > 500 && results[0].1.lines().count() > 5);
+    assert!(results[0].0.lines().count() > 500 && results[0].1.lines().count() > 3);
     assert_eq!(results[0], results[1]);
 }
 
@@ -186,9 +186,46 @@ fn puzzles_have_their_solution_in_each_format() {
     assert!(missed("pgn").contains("[FEN \"r1bqkb1r/") && missed("pgn").trim_end().ends_with("4. Qxf7# *"));
     assert!(missed("html").contains("<h2>Solutions</h2>") && !missed("html").contains("Qf3"));
     assert_eq!(puzzles(&["--limit", "1", "--format", "epd"]).lines().count(), 1);
+    assert_eq!(puzzles(&["--min-moves", "2", "--format", "epd"]), "");
     // The mate was missed, so only the solution shows the theme.
     assert_eq!(puzzles(&["checkmate", "--player", "A", "--format", "epd"]), missed("epd"));
     assert_eq!(puzzles(&["castled", "--player", "A", "--format", "epd"]), "");
     sandbox.fails(&["puzzles", "c", "--engine", "./engine", "--player", "Nobody"], "Nobody");
     sandbox.fails(&["puzzles", "c", "--engine", "./absent", "-o", "absent/p.pgn"], "absent/p.pgn");
+}
+
+#[test]
+fn taking_back_is_a_puzzle_only_for_the_player_who_missed_it() {
+    let sandbox = with_games("[White \"A\"] [Black \"B\"] 1. e4 e5 2. Nf3 Qh4 3. d3 Qxe4+ 4. Be2 *");
+    let solutions = |flags: &[&str]| {
+        sandbox.ok(&[&["puzzles", "c", "--engine", "./engine", "--format", "csv"], flags].concat())
+    };
+    assert!(solutions(&[]).contains("3. Nxh4") && !solutions(&[]).contains("4. dxe4"));
+    assert!(solutions(&["--player", "A"]).contains("4. dxe4"));
+}
+
+#[test]
+fn a_move_of_an_exported_game_has_one_judgement() {
+    let sandbox = with_games(
+        "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 {[%eval 3]} 4. Qf3 { Mistake. d3 was best. } {[%eval 0]} {Too fast.} *",
+    );
+    let after_the_move = || {
+        let pgn = sandbox.ok(&["search", "c", "max_ply(9)", "--format", "pgn"]).replace('\n', " ");
+        pgn.split_once("4. Qf3").unwrap().1.to_owned()
+    };
+    analyse(&sandbox, &[]);
+    assert!(after_the_move().contains("Mistake. d3 was best.") && !after_the_move().contains("Qxf7#"));
+    analyse(&sandbox, &["--replace"]);
+    assert!(after_the_move().contains("{Too fast.} { Blunder. Qxf7# was best. }"), "{}", after_the_move());
+    assert!(!after_the_move().contains("Mistake"));
+}
+
+#[test]
+fn replacing_an_analysis_is_announced() {
+    let sandbox = with_games(GAMES);
+    analyse(&sandbox, &["--nodes", "10"]);
+    let said = analyse(&sandbox, &["--nodes", "20"]);
+    assert!(said.contains("the earlier analysis of 3 games, by Scripted 1 at 10 nodes"), "{said}");
+    let said = sandbox.both(&["compile", "games.pgn", "-o", "c", "--overwrite"]).1;
+    assert!(said.contains("--overwrite discards the engine's analysis of 3 games"), "{said}");
 }

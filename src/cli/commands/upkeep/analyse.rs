@@ -83,7 +83,9 @@ fn announce(plan: &AnalysisPlan, replace: bool) {
     }
     if plan.redone > 0 {
         let games = counted(plan.redone, "game");
-        say(format!("this will replace the analysis of {games} by another engine, or with fewer nodes"));
+        let described = |(engine, nodes): &(String, u64)| format!("{engine} at {}", counted(*nodes, "node"));
+        let earlier: Vec<String> = plan.replaced.iter().map(described).collect();
+        say(format!("this will replace the earlier analysis of {games}, by {}", earlier.join(" or ")));
     }
     if plan.games > 0 {
         say(format!(

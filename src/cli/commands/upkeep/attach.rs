@@ -27,7 +27,8 @@ impl Args {
         let CorpusArgs { path, confirmation } = &self.corpus;
         if let Some(file) = &self.file {
             let change = Change::attach(path, file, self.columns.as_deref())?;
-            let what = format!("attach values to {}", counted(change.games(), "game"));
+            let what =
+                format!("attach {} to {}", change.columns().join(", "), counted(change.games(), "game"));
             return confirmation.commit(change, &what);
         }
         let name = self.drop.unwrap_or_default();

@@ -131,7 +131,8 @@ pub struct Subset {
 impl Subset {
     pub fn run(self) -> Result<()> {
         let query = self.library.query(&self.filter)?;
-        let change = Change::subset(&self.source.open()?, &query, &self.target.output, self.target.mode())?;
+        let change =
+            Change::subset(&self.source.open()?, &query, &self.target.output, self.target.announced_mode())?;
         let what = format!("copy {} to {}", games(&change), self.target.output.display());
         self.confirmation.commit(change, &what)
     }
@@ -155,7 +156,7 @@ impl Join {
     pub fn run(self) -> Result<()> {
         let corpora = wildcards::expand_all(&self.corpora)?;
         let corpora = corpora.iter().map(Corpus::open).collect::<Result<Vec<_>>>()?;
-        let (output, mode) = (&self.target.output, self.target.mode());
+        let (output, mode) = (&self.target.output, self.target.announced_mode());
         let joined = if self.dedupe {
             let change = Change::join_without_duplicates(&corpora, output, mode)?;
             let skipped = corpora.iter().map(Corpus::games).sum::<u64>() - change.games();

@@ -86,8 +86,7 @@ impl Verdict {
             RelativeEval::from_eval(game.eval_at(ply), mover).filter(|_| !game.move_to(ply).is_null())?;
         let earlier = ply.checked_sub(1)?;
         let before = RelativeEval::from_eval(game.eval_at(earlier), mover)?;
-        let is_best = game.best_move_at(earlier) == Some(game.move_to(ply))
-            && [earlier, ply].into_iter().all(|ply| game.eval_at(ply) == game.engine_eval_at(ply));
+        let is_best = game.best_move_at(earlier) == Some(game.move_to(ply)) && game.is_judged_by_engine(ply);
         Some(Verdict { before, after, is_best })
     }
 

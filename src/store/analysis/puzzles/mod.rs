@@ -54,6 +54,8 @@ pub struct PuzzleOptions {
     pub query: Query,
     /// Only the wins that this player missed become puzzles.
     pub player: Option<String>,
+    /// A solution must have at least so many moves of the solver.
+    pub min_moves: usize,
     /// The search ends at so many puzzles.
     pub limit: Option<usize>,
     /// With this seed, the games are taken in a random order, and otherwise in the order of their ids.
@@ -85,6 +87,7 @@ struct PuzzleFinder {
     corpus: Corpus,
     /// The conditions on positions, if the query has any.
     lesson: Option<Lesson>,
+    min_moves: usize,
 }
 
 impl PuzzleSearch {
@@ -114,7 +117,7 @@ impl PuzzleSearch {
             games.shuffle(&mut rand::rngs::StdRng::seed_from_u64(seed));
         }
         let lesson = (of_plies.level() == Level::Position).then(|| Lesson::new(&options.query, of_plies));
-        let finder = Arc::new(PuzzleFinder { corpus: corpus.clone(), lesson });
+        let finder = Arc::new(PuzzleFinder { corpus: corpus.clone(), lesson, min_moves: options.min_moves });
         if games.is_empty() {
             warnings.extend(corpus.why_empty(&options.query)?);
         }
@@ -176,6 +179,11 @@ impl PuzzleFinder {
         let mut puzzles = Vec::new();
         for (ply, solution) in solutions {
             let line = continued(&game, ply, &solution);
+            let only_takes_back =
+                solution.moves() == 1 && !solution.ends_in_mate && line.moves().is_recapture(ply + 1);
+            if solution.moves() < self.min_moves || (only_takes_back && missed_by.is_none()) {
+                continue;
+            }
             let is_in_lesson = |lesson: &Lesson| {
                 // What is attached to the game holds only up to the puzzle's position.
                 let moves = GameMoves { attached: moves.attached, last_main_ply: ply as u16, ..line.moves() };
@@ -213,9 +221,9 @@ fn solve_all(
     Ok(solved)
 }
 
-/// Returns the game up to a ply, continued by the solution and by the moves that the engine expects after that.
+/// Returns the game up to a ply, continued by the solution.
 fn continued(game: &Game, ply: usize, solution: &Solution) -> Game {
-    let words: Vec<MoveWord> = [&game.words[..ply], &solution.words, &solution.sequel].concat();
+    let words: Vec<MoveWord> = [&game.words[..ply], &solution.words].concat();
     let (mut line, moves) = (Game::from_moves(game.tags.clone(), game.header, game.moves()), game.moves());
     if !moves.evals.is_empty() {
         line.evals = moves.evals[..ply].to_vec();
@@ -233,11 +241,10 @@ fn puzzle(id: GameId, game: &Game, ply: usize, line: &Game, solution: &Solution)
     let solver = game.moves().turn_at(ply);
     let mut names = themes::shown_by(&TACTICS, solver, line.moves(), ply + 1..=ply + solution.words.len())?;
     let mut solved = line.rest_from(ply);
-    solved.words.truncate(solution.words.len());
     (solved.evals, solved.clocks) = (Vec::new(), Vec::new());
     let start = *solved.moves().start;
     if solution.ends_in_mate {
-        names.push(format!("mate_in_{}", solution.words.len().div_ceil(2)));
+        names.push(format!("mate_in_{}", solution.moves()));
     }
     let ending = themes::ENDINGS.names(&[Ply::alone(start)])[0];
     names.extend([ending, Some(game.phases.at(ply).name())].into_iter().flatten().map(str::to_owned));

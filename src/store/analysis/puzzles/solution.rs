@@ -23,11 +23,16 @@ const MOST_MOVES: usize = 10;
 pub struct Solution {
     /// The moves of both sides. The first and the last are the solver's.
     pub words: Vec<MoveWord>,
-    /// The moves that the engine expects after those, which it has not checked.
-    pub sequel: Vec<MoveWord>,
     /// The evaluation of the first move.
     pub eval: Eval,
     pub ends_in_mate: bool,
+}
+
+impl Solution {
+    /// Returns the number of the solver's moves.
+    pub fn moves(&self) -> usize {
+        self.words.len().div_ceil(2)
+    }
 }
 
 /// Returns the solution of the position at a ply, or `None` unless exactly one of several moves wins there.
@@ -52,8 +57,7 @@ pub fn solve(engine: &mut Engine, game: GameMoves<'_>, ply: usize, nodes: u64) -
                 if is_last_blow || second.is_some_and(|second| is_only_win(best, second, solver, lead)) =>
             {
                 let eval = solution.as_ref().map_or(best.eval, |earlier| earlier.eval);
-                let (words, sequel) = (words[ply..].to_vec(), best.words[1..].to_vec());
-                solution = Some(Solution { words, sequel, eval, ends_in_mate: mates });
+                solution = Some(Solution { words: words[ply..].to_vec(), eval, ends_in_mate: mates });
             }
             _ => break,
         }

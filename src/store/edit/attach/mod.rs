@@ -136,7 +136,7 @@ fn attach(folder: &Path, mut table: NumberTable<'_>) -> Result<Change> {
         |name| format!("the corpus has the column {name} already; the plies without a row keep their values");
     let (warnings, steps) =
         (had.map(warning).collect(), entries.into_iter().map(SegmentPlan::Keep).collect());
-    Ok(Change { warnings, changes_manifest: true, ..Change::new(transaction, steps, games) })
+    Ok(Change { warnings, columns: names, changes_manifest: true, ..Change::new(transaction, steps, games) })
 }
 
 /// Writes the rows of a morsel into the changes of their columns, and returns the number of their games.

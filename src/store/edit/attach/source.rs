@@ -142,7 +142,7 @@ fn column_indices(schema: &Schema, chosen: Option<&[String]>) -> Result<Vec<usiz
 
 /// Returns whether this is the name under which pandas or R saves the numbers of a frame's rows.
 fn numbers_the_rows(name: &str) -> bool {
-    matches!(name, "" | "column1" | "unnamed: 0" | "__index_level_0__")
+    matches!(name, "" | "column_1" | "column1" | "unnamed: 0" | "__index_level_0__")
 }
 
 fn user_column(field: &Field) -> Result<UserColumn> {
