@@ -95,6 +95,8 @@ impl Progress {
         let if_any = [
             (report.cut, "game", " cut short"),
             (report.broken_variations, "broken variation", ""),
+            (report.deleted, "deleted game", " passed over"),
+            (report.texts, "text", " passed over"),
             (report.duplicates, "duplicate", " skipped"),
             (report.completed, "game", &format!(" completed from {whose} copies")),
             (report.renamed, "game", " with a renamed player"),

@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use plyscan_store::compile::file_stamp;
+use plyscan_store::compile::source_stamp;
 use plyscan_store::corpus::{Corpus, MANIFEST_FILE};
 use plyscan_store::parallel::beside;
 
@@ -30,8 +30,7 @@ struct Snapshots {
 /// Returns the stamp of the manifest, which every change replaces, or of the file of games if `path` names one. Returns
 /// `None` if the file cannot be examined.
 fn stamp_of(path: &Path) -> Option<String> {
-    let file = path.join(MANIFEST_FILE).canonicalize().or_else(|_| path.canonicalize()).ok()?;
-    Some(file_stamp(&file, &file.metadata().ok()?))
+    source_stamp(&path.join(MANIFEST_FILE)).or_else(|_| source_stamp(path)).ok()
 }
 
 impl LiveCorpus {

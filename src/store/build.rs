@@ -6,13 +6,14 @@ use std::path::Path;
 use std::{fs, io};
 
 /// The sources that the fingerprint covers. A published crate lacks those of the engine, and has its version instead.
-const READER: [&str; 8] = [
+const READER: [&str; 9] = [
     "../engine/chess",
     "../engine/encoding.rs",
     "../engine/pgn",
     "columns",
     "compile",
     "corpus",
+    "database_files.rs",
     "input",
     "table",
 ];

@@ -11,6 +11,8 @@
 // A module uses only those above it. tests/product/layering.rs holds it to that.
 pub mod wildcards;
 
+pub mod database_files;
+
 mod fault;
 
 pub mod memory;

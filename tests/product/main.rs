@@ -7,6 +7,7 @@ mod annotations;
 mod attach;
 #[cfg(feature = "cluster")]
 mod cluster;
+mod databases;
 mod docs;
 mod duplicates;
 #[cfg(unix)]

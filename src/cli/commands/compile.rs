@@ -19,7 +19,7 @@ use crate::{Result, WriteOptions};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files of PGN, JSON, CSV, Parquet, EPD or FEN, also compressed; archives and folders of them; or - for standard input
+    /// Files of PGN, JSON, CSV, Parquet, EPD or FEN, also compressed; ChessBase and Scid databases; archives and folders of them; or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     #[command(flatten)]

@@ -22,12 +22,12 @@ mod write;
 
 pub use defect::Defect;
 pub use move_tree::{MoveTree, TreeMoveId, TreeTooLarge};
-pub use movetext::commands::{Decimals, clock_command, eval_command};
+pub use movetext::commands::{Decimals, clock_command, clock_text, elapsed_command, eval_command};
 pub use movetext::letters::PieceLetters;
-pub use movetext::words::{is_movetext_word, numbered_move, variation_moves};
+pub use movetext::words::{CUT_TAG, is_movetext_word, numbered_move, variation_moves};
 pub use movetext::{ReadOptions, read_line};
 pub use read::{may_hold_game, read_chunk, read_with_tags, tag_text};
-pub use record::{Entry, EntrySink, LimitedEntries, Refusal};
+pub use record::{Entry, EntrySink, LimitedEntries, Refusal, read_record};
 pub use split::{Chunk, Splitter};
 pub use tags::date::{month_number, read as read_date};
 pub use tags::pair::{TagLine, usual_name};
@@ -36,7 +36,7 @@ pub use tags::time_control::timing;
 pub use tags::values::tagged_outcome;
 pub use text::{UnixLineEnds, blank_prefix, count_lines, letters_and_digits};
 pub use tree::{PlayedVariations, TreeExtent, build_tree, line_as_game, play_variations, tree_with_notes};
-pub use write::{game_text, line_text, moves_text};
+pub use write::{game_text, line_text, moves_text, write_tag};
 
 #[cfg(test)]
 mod tests;

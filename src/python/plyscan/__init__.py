@@ -117,6 +117,10 @@ class Report:
     """The games in which a rename that the corpus remembers has changed a name."""
     broken_variations: int = 0
     """The variations that are searched only up to a move that cannot be played."""
+    deleted: int = 0
+    """The games that were passed over because their database marks them as deleted."""
+    texts: int = 0
+    """The texts in ChessBase databases, which were passed over."""
 
 
 def compile(

@@ -1,9 +1,9 @@
 //! This module lets a file of games stand where a corpus is expected, by compiling it into the user's cache folder.
 //!
-//! Each file has one cached corpus, named by a hash of its absolute path. That corpus is reused only while its stamp
+//! Each file, or each database of several files, has one cached corpus, named by a hash of its absolute path. That corpus is reused only while its stamp
 //! matches the file's size and times and the version of the reader.
 
-use std::fs::Metadata;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use plyscan_engine::error::Invalid;
@@ -13,6 +13,7 @@ use twox_hash::XxHash3_128;
 use super::reading::Reading;
 use super::{CompileOptions, Observer, Report, pipeline};
 use crate::corpus::{Corpus, CorpusErrorKind, Mode, Transaction, WhenLocked};
+use crate::database_files::DatabaseFiles;
 use crate::input::Inputs;
 use crate::{Error, Result};
 
@@ -27,11 +28,12 @@ pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, 
     if !metadata.is_file() {
         return Err(CorpusErrorKind::Pipe.at(path));
     }
-    let absolute = path.canonicalize().map_err(Error::at(path))?;
+    let main = DatabaseFiles::of(path).map_or(path.to_owned(), |database| database.main().to_owned());
+    let absolute = main.canonicalize().map_err(Error::at(path))?;
     let folder = cache_folder()?
         .join(format!("{:032x}", XxHash3_128::oneshot(absolute.as_os_str().as_encoded_bytes())));
     let report_file = folder.with_extension("json");
-    let stamp = file_stamp(&absolute, &metadata);
+    let stamp = source_stamp(path).map_err(Error::at(path))?;
     let current =
         || Corpus::open(&folder).ok().filter(|corpus| corpus.manifest().source.as_ref() == Some(&stamp));
     if let Some(corpus) = current() {
@@ -96,8 +98,16 @@ fn cache_folder() -> Result<PathBuf, NoCacheFolder> {
     folder.ok_or(NoCacheFolder)
 }
 
-/// Returns a text that changes whenever the file, or the program that reads it, does.
-pub fn file_stamp(path: &Path, metadata: &Metadata) -> String {
+/// Returns a text that changes whenever the file, any other file of its database, or the program that reads them does.
+pub fn source_stamp(path: &Path) -> io::Result<String> {
+    match DatabaseFiles::of(path) {
+        Some(database) => Ok(database.all().map(file_stamp).collect::<io::Result<Vec<_>>>()?.join("\n")),
+        None => file_stamp(path),
+    }
+}
+
+fn file_stamp(path: &Path) -> io::Result<String> {
+    let (path, metadata) = (path.canonicalize()?, path.metadata()?);
     // A copy can keep the modification time (mtime), but not the status change time (ctime).
     #[cfg(unix)]
     let changed = {
@@ -106,11 +116,11 @@ pub fn file_stamp(path: &Path, metadata: &Metadata) -> String {
     };
     #[cfg(not(unix))]
     let changed = metadata.created().ok();
-    format!(
+    Ok(format!(
         "{} {} {:?} {changed:?} {}",
         path.display(),
         metadata.len(),
         metadata.modified().ok(),
         env!("PLYSCAN_READER")
-    )
+    ))
 }

@@ -125,10 +125,20 @@ impl Collector {
         });
     }
 
-    fn end(&mut self, FileEnd { name, is_empty, without_games, is_optional }: FileEnd) -> Result<()> {
+    fn end(
+        &mut self,
+        FileEnd { name, is_empty, without_games, is_optional, left_out }: FileEnd,
+    ) -> Result<()> {
+        self.report.deleted += left_out.deleted;
+        self.report.texts += left_out.texts;
         let file = std::mem::take(&mut self.file);
         if is_empty {
-            self.report.warn(|| format!("{name} is empty"));
+            self.report.warn(|| {
+                format!(
+                    "{name} {}",
+                    if left_out.deleted + left_out.texts == 0 { "is empty" } else { "has no game" }
+                )
+            });
         } else if !file.has_game {
             let error = match file.waiting.first() {
                 Some(Refusal { line, defect, .. }) => {

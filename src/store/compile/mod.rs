@@ -19,7 +19,7 @@ mod report;
 
 use std::path::Path;
 
-pub use cache::{file_stamp, open_or_compile};
+pub use cache::{open_or_compile, source_stamp};
 pub(crate) use conditions::{DefinedIndex, IndexProgress, indexes_reading, update as update_indexes};
 pub use duplicates::Deduplicator;
 pub(crate) use indexer::KernelIndexer;

@@ -51,6 +51,10 @@ pub struct Report {
     pub renamed: u64,
     /// The number of variations that have a move which cannot be played. Each is searched up to that move.
     pub broken_variations: u64,
+    /// The number of games that were passed over because their database marks them as deleted.
+    pub deleted: u64,
+    /// The number of texts in ChessBase databases, which were passed over.
+    pub texts: u64,
 }
 
 /// A game of the input that the corpus already had.

@@ -4,6 +4,7 @@
 //! movetext and goes through the PGN reader, so all formats are validated alike. An [`InputEvent`] carries a
 //! batch, or news of its file, from the thread that reads the inputs to the rest of a compilation.
 
+use std::io;
 use std::sync::Arc;
 
 use plyscan_engine::chess::State;
@@ -11,6 +12,7 @@ use plyscan_engine::encoding::decode;
 use plyscan_engine::pgn;
 use plyscan_engine::pgn::{Chunk, Defect, Entry, EntrySink, ReadOptions, Refusal, count_lines};
 
+use super::databases::{LeftOut, StoredGame};
 use super::epd;
 use super::game_record::GameRecord;
 use super::json::game::JsonReader;
@@ -35,6 +37,8 @@ pub enum InputBatch {
         /// What the file's first records show about its numbers and dates, if it is a table in JSON.
         json_notation: Notation,
     },
+    /// Games of a ChessBase or Scid database.
+    Stored(Vec<StoredGame>),
 }
 
 impl InputBatch {
@@ -42,6 +46,14 @@ impl InputBatch {
     pub fn parse(&self, options: &ReadOptions, chosen: &ChosenColumns, entries: &mut dyn EntrySink) {
         match self {
             InputBatch::Pgn(chunk) => pgn::read_chunk(chunk, options, entries),
+            InputBatch::Stored(games) => {
+                for game in games {
+                    if entries.is_closed() {
+                        return;
+                    }
+                    game.read(options, entries);
+                }
+            }
             InputBatch::Records { records, json_notation, .. } => {
                 let mut json = JsonReader::new(chosen, json_notation);
                 for record in records {
@@ -59,6 +71,7 @@ impl InputBatch {
         match self {
             InputBatch::Pgn(chunk) => chunk.text().1.len(),
             InputBatch::Records { records, .. } => records.iter().map(RawRecord::size).sum(),
+            InputBatch::Stored(games) => games.iter().map(StoredGame::size).sum(),
         }
     }
 
@@ -85,6 +98,7 @@ impl InputBatch {
             InputBatch::Records { records, .. } => {
                 records.iter().find_map(|record| in_text((record.line, &record.bytes)))
             }
+            InputBatch::Stored(_) => None,
         }
     }
 }
@@ -232,6 +246,7 @@ pub struct FileEnd {
     pub without_games: &'static str,
     /// Whether the file may hold something other than games without that being an error.
     pub is_optional: bool,
+    pub left_out: LeftOut,
 }
 
 impl<T> InputEvent<T> {
@@ -244,4 +259,29 @@ impl<T> InputEvent<T> {
             InputEvent::CutOff(name) => InputEvent::CutOff(name),
         }
     }
+}
+
+/// Sends the records that `read` finds in batches. The first batch is closed at `first_bytes`, and the others at
+/// `later_bytes`.
+pub fn gathered<R, T>(
+    read: impl FnOnce(&mut dyn FnMut(R) -> io::Result<()>) -> io::Result<T>,
+    size: fn(&R) -> usize,
+    [first_bytes, later_bytes]: [usize; 2],
+    mut send: impl FnMut(Vec<R>) -> io::Result<()>,
+) -> io::Result<T> {
+    let (mut records, mut bytes, mut batch_bytes) = (Vec::new(), 0, first_bytes);
+    let read = read(&mut |record| {
+        bytes += size(&record);
+        records.push(record);
+        if bytes < batch_bytes {
+            return Ok(());
+        }
+        (bytes, batch_bytes) = (0, later_bytes);
+        send(std::mem::take(&mut records))
+    });
+    // The remaining records are sent even after an error, as they may be salvaged.
+    if !records.is_empty() {
+        send(records)?;
+    }
+    read
 }

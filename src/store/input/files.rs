@@ -9,16 +9,25 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
+use foldhash::HashSet;
 use walkdir::WalkDir;
 
 use super::unpack::format::{EXAMPLES, ExpectedContent};
 use super::unpack::readers::Counted;
 use super::unpack::{Emit, UnpackOptions, Unpacker};
 use crate::corpus::MANIFEST_FILE;
+use crate::database_files::DatabaseFiles;
 use crate::{Error, Result, wildcards};
 
+enum Input {
+    File(PathBuf, ExpectedContent),
+    Database(DatabaseFiles),
+}
+
 pub struct Inputs {
-    files: Vec<(PathBuf, ExpectedContent)>,
+    files: Vec<Input>,
+    /// The main file of each database, which is read once however many of its files are named.
+    databases: HashSet<PathBuf>,
     /// The files in folders that were skipped, because their names are not those of files of games.
     pub passed_over: Vec<PathBuf>,
     /// The size of all files together, or `None` if an input, such as a pipe, has no size.
@@ -32,6 +41,7 @@ impl Inputs {
     pub fn find(named: &[impl AsRef<Path>], besides: Option<&Path>) -> Result<Inputs> {
         let mut inputs = Inputs {
             files: Vec::new(),
+            databases: HashSet::default(),
             passed_over: Vec::new(),
             total_bytes: Some(0),
             read_bytes: Arc::default(),
@@ -39,6 +49,8 @@ impl Inputs {
         for path in wildcards::expand_all(named)? {
             if path.is_dir() {
                 inputs.add_folder(&path, besides)?;
+            } else if let Some(database) = DatabaseFiles::of(&path) {
+                inputs.add_database(database)?;
             } else {
                 inputs.add(path, ExpectedContent::Games)?;
             }
@@ -47,7 +59,7 @@ impl Inputs {
     }
 
     fn add_folder(&mut self, folder: &Path, besides: Option<&Path>) -> Result<()> {
-        let before = self.files.len();
+        let (before, mut has_database) = (self.files.len(), false);
         // A corpus has Parquet files and JSON of its own.
         let is_corpus = folder.join(MANIFEST_FILE).is_file();
         let visible = |entry: &walkdir::DirEntry| {
@@ -66,6 +78,11 @@ impl Inputs {
             if !entry.file_type().is_file() {
                 continue;
             }
+            if let Some(database) = DatabaseFiles::of(path) {
+                has_database = true;
+                self.add_database(database)?;
+                continue;
+            }
             let is_besides =
                 || besides.is_some_and(|other| same_file::is_same_file(path, other).unwrap_or(false));
             match ExpectedContent::from_name(&entry.file_name().to_string_lossy()) {
@@ -75,7 +92,7 @@ impl Inputs {
                 None => self.passed_over.push(entry.into_path()),
             }
         }
-        if self.files.len() > before {
+        if self.files.len() > before || has_database {
             return Ok(());
         }
         let reason = if is_corpus {
@@ -91,14 +108,32 @@ impl Inputs {
             (path != Path::new("-")).then(|| path.metadata()).transpose().map_err(Error::at(&path))?;
         let len = metadata.filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
         self.total_bytes = self.total_bytes.zip(len).map(|(total, len)| total + len);
-        self.files.push((path, expected));
+        self.files.push(Input::File(path, expected));
+        Ok(())
+    }
+
+    fn add_database(&mut self, database: DatabaseFiles) -> Result<()> {
+        if self.databases.insert(database.main().canonicalize().map_err(Error::at(database.main()))?) {
+            // The progress is that of the index and the moves.
+            let len: u64 =
+                database.all().take(2).flat_map(Path::metadata).map(|metadata| metadata.len()).sum();
+            self.total_bytes = self.total_bytes.map(|total| total + len);
+            self.files.push(Input::Database(database));
+        }
         Ok(())
     }
 
     /// Reads the files in order, and passes each event to `emit`. Stops at the first error.
     pub fn read(self, options: UnpackOptions, emit: Emit<'_>) -> Result<()> {
         let mut unpacker = Unpacker::new(options, emit);
-        for (path, expected) in &self.files {
+        for input in &self.files {
+            let (path, expected) = match input {
+                Input::File(path, expected) => (path, expected),
+                Input::Database(database) => {
+                    unpacker.read_database(database, &self.read_bytes)?;
+                    continue;
+                }
+            };
             if path == Path::new("-") {
                 let mut input = Counted::new(io::stdin().lock(), &self.read_bytes);
                 unpacker.read_stream("standard input", *expected, &mut input)?;

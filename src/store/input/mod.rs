@@ -6,9 +6,11 @@
 //!
 //! [`Inputs`] lists the files, and `Unpacker` unpacks each and sends [`InputEvent`]s. Outside PGN, a batch holds
 //! `RawRecord`s. `JsonReader`, `Heading` (for the rows of CSV and Parquet) and the EPD parser convert each of
-//! those to a `GameRecord`, which is the tags and the movetext that the PGN reader takes.
+//! those to a `GameRecord`, which is the tags and the movetext that the PGN reader takes. The games of a
+//! ChessBase or Scid database, which has several files, come from `databases`.
 
 mod batch;
+pub mod databases;
 mod epd;
 mod error;
 mod files;

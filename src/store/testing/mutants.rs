@@ -63,6 +63,17 @@ fn mutated_records() {
 }
 
 #[test]
+fn mutated_scid_databases() {
+    let samples = ['4', '5'].map(|version| {
+        let read = |kind| std::fs::read(format!("../../tests/data/databases/games.{kind}{version}")).unwrap();
+        ["si", "sg", "sn"].map(read).join(oracles::FILE_SEPARATOR)
+    });
+    assert_eq!(samples.each_ref().map(|bytes| oracles::scid(bytes)), [3, 4]);
+    let accepted: usize = mutants(&samples, 2000).map(|bytes| oracles::scid(&bytes)).sum();
+    assert!(accepted > 500, "only {accepted} games of the mutants are read");
+}
+
+#[test]
 fn mutated_time_controls() {
     let samples =
         ["40/120, SD/30 d5", "90 min for 40 moves + 30 sec per move", "90'/40m + 30\"", "40/5400+30:*60"];
@@ -106,6 +117,7 @@ fn findings_stay_mended() {
         match name.split('-').next() {
             Some("pgn") => oracles::pgn(&bytes),
             Some("input") => oracles::input(&bytes),
+            Some("scid") => _ = oracles::scid(&bytes),
             Some("query") => _ = oracles::query(&bytes),
             _ => oracles::corpus(&bytes),
         }

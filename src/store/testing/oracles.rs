@@ -3,6 +3,7 @@
 //! Each public function is the body of a fuzz target, and panics if a property fails. The unit tests call the same
 //! functions with mutated samples, so the properties are also checked without libFuzzer.
 
+use std::io::Cursor;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -21,6 +22,9 @@ use crate::columns::{GameColumn, TableKind};
 use crate::compile::CompileOptions;
 use crate::corpus::Corpus;
 use crate::corpus::test_builder::forge;
+use crate::database_files::DatabaseFormat;
+use crate::input::databases::DatabaseOptions;
+use crate::input::databases::scid::{self, ScidFiles};
 use crate::scan::{Plan, Scan, ScanOptions, TableScan};
 
 const GAMES: &str = r#"[White "A"] [WhiteElo "70000"] [Event "E"] [Date "2020.01.02"] [TimeControl "60+1"]
@@ -71,6 +75,30 @@ pub fn epd(bytes: &[u8]) {
 /// Runs [`input`] on the bytes after the start of a game in JSON.
 pub fn json(bytes: &[u8]) {
     input(&[br#"{"players":{"white":{},"black":{}},"#, bytes].concat());
+}
+
+/// This stands between the files of a database in the bytes that [`scid()`] takes.
+pub const FILE_SEPARATOR: &[u8] = b"<next file>";
+
+/// Checks that a Scid database is read or refused, and that its games survive being written. The bytes are its index, its
+/// moves and its names. Returns the number of games that were accepted.
+pub fn scid(bytes: &[u8]) -> usize {
+    let cut = |bytes| match memchr::memmem::find(bytes, FILE_SEPARATOR) {
+        Some(at) => (&bytes[..at], &bytes[at + FILE_SEPARATOR.len()..]),
+        None => (bytes, &[][..]),
+    };
+    let (index, rest) = cut(bytes);
+    let (moves, names) = cut(rest);
+    let format = if index.starts_with(b"Scid") { DatabaseFormat::Scid4 } else { DatabaseFormat::Scid5 };
+    let files = ScidFiles { index: Cursor::new(index), moves: Cursor::new(moves), names };
+    let mut entries = Vec::new();
+    // The database may be refused at any game.
+    let _ = scid::read(format, files, DatabaseOptions { encoding: None, salvage: true }, &mut |game| {
+        game.read(&ReadOptions { letters: None, salvage: true }, &mut entries);
+        Ok(())
+    });
+    entries.iter().for_each(survives_export);
+    entries.iter().filter(|entry| matches!(entry, Entry::Accepted { .. })).count()
 }
 
 /// Checks that the values of a time control that is understood are numbers, and that none is negative.

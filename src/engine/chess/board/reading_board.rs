@@ -50,8 +50,14 @@ impl ReadingBoard {
         board
     }
 
+    #[inline]
     pub fn turn(&self) -> Color {
         self.turn
+    }
+
+    #[inline]
+    pub fn role_at(&self, square: Square) -> Option<Role> {
+        self.on_square[square as usize]
     }
 
     pub fn move_number(&self) -> u32 {

@@ -42,10 +42,15 @@ pub fn elapsed_command(Elapsed(time): Elapsed) -> Option<String> {
 }
 
 fn time_command(name: &str, clock: Clock) -> Option<String> {
+    Some(format!("[%{name} {}]", clock_text(clock)?))
+}
+
+/// Formats a time as `1:05:30.5`, or returns `None` if it is unknown.
+pub fn clock_text(clock: Clock) -> Option<String> {
     let (seconds, millis) = (clock.millis()? / 1000, clock.millis()? % 1000);
     let fraction = format!(".{millis:03}");
     let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
-    Some(format!("[%{name} {}:{:02}:{:02}{fraction}]", seconds / 3600, seconds / 60 % 60, seconds % 60))
+    Some(format!("{}:{:02}:{:02}{fraction}", seconds / 3600, seconds / 60 % 60, seconds % 60))
 }
 
 /// The unparsed values of a comment that is spelled exactly as export would write it.

@@ -11,6 +11,7 @@ use same_file::Handle;
 use crate::Result;
 use crate::corpus::Manifest;
 use crate::corpus::format::manifest::FOLDERS;
+use crate::database_files::DatabaseFiles;
 
 #[derive(Debug, thiserror::Error)]
 enum ProtectedFileError {
@@ -27,9 +28,11 @@ impl Invalid for ProtectedFileError {}
 pub struct ProtectedPaths(Arc<Mutex<Vec<PathBuf>>>);
 
 impl ProtectedPaths {
-    /// Protects a file or a folder. The path `-` means standard input.
+    /// Protects a file, with the others of its database, or a folder. The path `-` means standard input.
     pub fn add(&self, input: impl Into<PathBuf>) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(input.into());
+        let (input, mut paths) = (input.into(), self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        paths.extend(DatabaseFiles::of(&input).iter().flat_map(DatabaseFiles::all).map(Path::to_owned));
+        paths.push(input);
     }
 
     /// Fails if writing `output`, which is a file or a folder, would harm an input or a corpus. Links are followed.

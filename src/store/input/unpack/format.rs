@@ -7,6 +7,7 @@
 use plyscan_engine::encoding::decode;
 use plyscan_engine::pgn::{TagLine, blank_prefix, numbered_move};
 
+use crate::input::databases::foreign;
 use crate::input::epd;
 use crate::input::tables::csv::GameTable;
 use crate::input::tables::fields::ChosenColumns;
@@ -34,6 +35,8 @@ pub enum Container {
     Bzip2,
     Xz,
     Tar,
+    /// The archive in which ChessBase packs a database.
+    Cbv,
     Indexed(Indexed),
     /// A format that cannot be read, with the message that says so.
     Foreign(&'static str),
@@ -47,7 +50,7 @@ pub enum Indexed {
     Parquet,
 }
 
-const MAGIC_NUMBERS: [(&[u8], Container); 13] = [
+const MAGIC_NUMBERS: [(&[u8], Container); 14] = [
     (b"\x28\xb5\x2f\xfd", Container::Zstd),
     (b"\x1f\x8b", Container::Gzip),
     (b"\xfd7zXZ\0", Container::Xz),
@@ -58,7 +61,18 @@ const MAGIC_NUMBERS: [(&[u8], Container); 13] = [
     (b"Rar!\x1a", Container::Foreign("this is a RAR archive; unpack it first")),
     (b"%PDF-", Container::Foreign("this is a PDF file, not PGN")),
     (b"\x89PNG", Container::Foreign("this is a PNG image, not PGN")),
-    (b"Scid.s", Container::Foreign("this is a Scid database, not PGN; export it as PGN first")),
+    (
+        b"Scid.s",
+        Container::Foreign(
+            "this is one file of a Scid database; name it beside its other two, all with the extensions that Scid gave them",
+        ),
+    ),
+    (
+        b"SQLite format 3",
+        Container::Foreign(
+            "this is an SQLite database, such as En Croissant keeps; export its games as PGN there",
+        ),
+    ),
     (b"{\\rtf", Container::Foreign("this is rich text, not PGN; save it as plain text")),
     (
         b"version https://git-lfs",
@@ -73,6 +87,8 @@ impl Container {
             // The input begins with a skippable frame of zstd.
             [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Container::Zstd),
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => Some(Container::Bzip2),
+            // The open bytes count the members, and 173 is the size of each one's entry.
+            [8, 0, _, _, 173, 0, 3, 0, ..] => Some(Container::Cbv),
             _ if matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) => Some(Container::Tar),
             _ => MAGIC_NUMBERS
                 .iter()
@@ -170,12 +186,12 @@ const OTHER_FORMATS: [&str; 14] = [
     ".tbz2", ".txz",
 ];
 
-pub const EXAMPLES: &str = ".pgn, .ndjson, .json, .csv, .parquet, .epd or .fen";
+pub const EXAMPLES: &str = ".pgn, .cbh, .cbv, .si4, .si5, .ndjson, .json, .csv, .parquet, .epd or .fen";
 
 /// How sure it is that a file holds games.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ExpectedContent {
-    /// The user named the file, or it has the extension of PGN. It is an error if it holds no games.
+    /// The user named the file, or it has the extension of PGN or of ChessBase's archives. It is an error if it holds no games.
     Games,
     /// The file has a format, such as CSV, that may hold games but also much else.
     Maybe,
@@ -188,10 +204,11 @@ impl ExpectedContent {
         let unpacked = PACKED.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
         if name.starts_with('.') {
             None
-        } else if unpacked.ends_with(".pgn") {
+        } else if unpacked.ends_with(".pgn") || unpacked.ends_with(".cbv") {
             Some(ExpectedContent::Games)
         } else {
-            OTHER_FORMATS.iter().any(|suffix| unpacked.ends_with(suffix)).then_some(ExpectedContent::Maybe)
+            let may_hold_games = OTHER_FORMATS.iter().any(|suffix| unpacked.ends_with(suffix));
+            (may_hold_games || foreign::has_extension(&name)).then_some(ExpectedContent::Maybe)
         }
     }
 }

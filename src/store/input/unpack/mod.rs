@@ -5,6 +5,7 @@
 //! decoders' windows are limited, which bounds the memory that they take.
 
 pub mod archives;
+mod database_members;
 pub mod format;
 pub mod readers;
 pub mod window;
@@ -12,7 +13,9 @@ pub mod zip;
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
+use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use bzip2::bufread::BzDecoder;
 use encoding_rs::Encoding;
@@ -21,16 +24,19 @@ use plyscan_engine::encoding::{decoded, decoded_from};
 use plyscan_engine::pgn::{Splitter, UnixLineEnds};
 
 use self::archives::Member;
+use self::database_members::DatabaseMembers;
 use self::format::{Container, ExpectedContent, Indexed, TextFormat};
 use self::readers::{Counted, PaddedStreams, Peeked};
 use self::window::{DecoderWindow, WindowedDecoder};
-use super::batch::{FileEnd, InputBatch, InputEvent};
+use super::batch::{FileEnd, InputBatch, InputEvent, gathered};
+use super::databases::{self, DatabaseOptions, LeftOut, StoredGame, cbv, foreign};
 use super::error::{self, Decoding};
 use super::json;
 use super::json::game::notation_of;
 use super::raw::{Push, RawKind, RawRecord, read_lines};
 use super::tables::fields::ChosenColumns;
 use super::tables::{csv, parquet};
+use crate::database_files::{DatabaseFiles, DatabaseFormat};
 use crate::{Error, Result};
 
 /// The most layers of archives and compression that may be nested.
@@ -51,6 +57,8 @@ pub struct UnpackOptions {
 
 /// The callback that receives each event. It fails once the receiver has gone.
 pub type Emit<'a> = &'a mut dyn FnMut(InputEvent<InputBatch>) -> io::Result<()>;
+
+type EmitBatch<'a> = &'a mut dyn FnMut(InputBatch) -> io::Result<()>;
 
 pub struct Unpacker<'a> {
     options: UnpackOptions,
@@ -93,6 +101,22 @@ impl<'a> Unpacker<'a> {
             }
         });
         self.conclude(read)
+    }
+
+    pub(super) fn read_database(&mut self, files: &DatabaseFiles, read_bytes: &Arc<AtomicU64>) -> Result<()> {
+        let read = self.database(&files.main().to_string_lossy(), files, read_bytes);
+        self.conclude(read)
+    }
+
+    fn database(&mut self, name: &str, files: &DatabaseFiles, read_bytes: &Arc<AtomicU64>) -> io::Result<()> {
+        let UnpackOptions { chunk_bytes, encoding, salvage, .. } = self.options;
+        let read = |emit: EmitBatch<'_>| {
+            let read = |push: databases::PushGame<'_>| {
+                databases::read(files, DatabaseOptions { encoding, salvage }, read_bytes, push)
+            };
+            gathered(read, StoredGame::size, [chunk_bytes; 2], |games| emit(InputBatch::Stored(games)))
+        };
+        self.as_file(name, ExpectedContent::Games, |this| this.batches(databases::NO_GAME_IN_DATABASE, read))
     }
 
     /// Adds the file's name to an error. With `salvage`, an input that is cut off gives an event instead.
@@ -144,7 +168,11 @@ impl<'a> Unpacker<'a> {
             _ => window,
         };
         let mut decoder: Box<dyn Read> = match container {
+            None if let Some(advice) = foreign::advice(&self.name, input.head()) => {
+                return Err(error::no_games(advice));
+            }
             None => return self.text(&mut input),
+            Some(Container::Cbv) => return self.archive(layers, |visit| cbv::members(input, visit)),
             Some(Container::Foreign(what)) => return Err(error::no_games(what)),
             Some(Container::Tar) => return self.archive(layers, |visit| archives::tar(input, visit)),
             Some(Container::Indexed(kind)) => {
@@ -209,17 +237,23 @@ impl<'a> Unpacker<'a> {
         }
     }
 
-    /// Reads those members of an archive whose names suggest games, or its only member. `list` visits the members.
+    /// Reads those members of an archive whose names suggest games, or its only member, and then its databases. `list`
+    /// visits the members.
     fn archive(
         &mut self,
         layers: usize,
         list: impl FnOnce(archives::MemberVisitor<'_>) -> io::Result<()>,
     ) -> io::Result<()> {
         let (archive, archive_expected, mut is_any_read) = (self.name.clone(), self.expected, false);
+        let mut of_databases = DatabaseMembers::default();
         list(&mut |Member { path, is_alone, content }| {
             let name = format!("{archive}/{path}");
             if path.starts_with("__MACOSX/") {
                 return Ok(());
+            }
+            if let Some(format) = DatabaseFormat::of(Path::new(path)).filter(|_| !is_alone) {
+                return self
+                    .as_file(&name, ExpectedContent::Games, |_| of_databases.add(format, path, content));
             }
             let by_name = ExpectedContent::from_name(path);
             let Some(expected) = by_name.or(is_alone.then_some(archive_expected)) else {
@@ -228,6 +262,15 @@ impl<'a> Unpacker<'a> {
             is_any_read = true;
             self.as_file(&name, expected, |this| this.stream(&mut Decoding(&mut content?), layers + 1))
         })?;
+        for database in of_databases.databases() {
+            if let Some((member, files)) = database.open() {
+                is_any_read = true;
+                self.database(&format!("{archive}/{member}"), &files, &Arc::default())?;
+            } else {
+                let mut names = database.members.iter().map(|member| format!("{archive}/{member}"));
+                names.try_for_each(|name| (self.emit)(InputEvent::PassedOver(name)))?;
+            }
+        }
         if !is_any_read {
             return Err(error::no_games(format!("the archive holds no {} file", format::EXAMPLES)));
         }
@@ -276,7 +319,7 @@ impl<'a> Unpacker<'a> {
                     emit(InputBatch::Pgn(chunk))?;
                 }
             }
-            Ok(())
+            Ok(LeftOut::default())
         })
     }
 
@@ -289,27 +332,14 @@ impl<'a> Unpacker<'a> {
         let (chunk_bytes, columns) = (self.options.chunk_bytes, self.options.columns.clone());
         self.batches(without_games, |emit| {
             let mut notation = None;
-            let mut send = |records: Vec<RawRecord>| {
+            let send = |records: Vec<RawRecord>| {
                 let is_first = notation.is_none();
                 let json_notation = notation.get_or_insert_with(|| notation_of(&records, &columns)).clone();
                 emit(InputBatch::Records { records, is_first, json_notation })
             };
             // The first batch has a fixed size, so that what is learned from it does not depend on `chunk_bytes`.
-            let (mut records, mut bytes, mut batch_bytes) = (Vec::new(), 0, format::HEAD_BYTES as usize);
-            let read = read(&mut |record| {
-                bytes += record.size();
-                records.push(record);
-                if bytes < batch_bytes {
-                    return Ok(());
-                }
-                (bytes, batch_bytes) = (0, chunk_bytes);
-                send(std::mem::take(&mut records))
-            });
-            // The remaining records are sent even after an error, as they may be salvaged.
-            if !records.is_empty() {
-                send(records)?;
-            }
-            read
+            gathered(read, RawRecord::size, [format::HEAD_BYTES as usize, chunk_bytes], send)?;
+            Ok(LeftOut::default())
         })
     }
 
@@ -317,15 +347,15 @@ impl<'a> Unpacker<'a> {
     fn batches(
         &mut self,
         without_games: &'static str,
-        read: impl FnOnce(&mut dyn FnMut(InputBatch) -> io::Result<()>) -> io::Result<()>,
+        read: impl FnOnce(EmitBatch<'_>) -> io::Result<LeftOut>,
     ) -> io::Result<()> {
         let mut is_empty = true;
-        read(&mut |batch| {
+        let left_out = read(&mut |batch| {
             is_empty = false;
             (self.emit)(InputEvent::Records(self.name.clone(), batch))
         })?;
         let is_optional = self.expected == ExpectedContent::Maybe;
-        let end = FileEnd { name: self.name.clone(), is_empty, without_games, is_optional };
+        let end = FileEnd { name: self.name.clone(), is_empty, without_games, is_optional, left_out };
         (self.emit)(InputEvent::End(end))
     }
 }
