@@ -61,8 +61,16 @@ pub struct DatabaseFiles {
 }
 
 impl DatabaseFiles {
-    /// Returns the database that a file belongs to, or `None` if it belongs to none.
+    /// Returns the database that a file belongs to, or `None` if it belongs to none. A link to one file is enough.
     pub fn of(path: &Path) -> Option<DatabaseFiles> {
+        let beside = DatabaseFiles::beside(path);
+        if beside.as_ref().is_some_and(|files| !files.missing().is_empty()) && path.is_symlink() {
+            return DatabaseFiles::beside(&path.canonicalize().ok()?).or(beside);
+        }
+        beside
+    }
+
+    fn beside(path: &Path) -> Option<DatabaseFiles> {
         let format = DatabaseFormat::of(path).filter(|_| path.is_file())?;
         let (mut listing, mut files) = (None, Vec::new());
         for (place, extension) in format.extensions().iter().enumerate() {
@@ -87,6 +95,11 @@ impl DatabaseFiles {
     /// Returns the file with one of the format's extensions, if it exists.
     pub fn file(&self, extension: &str) -> Option<&Path> {
         self.files[self.format.extensions().iter().position(|known| *known == extension)?].as_deref()
+    }
+
+    /// Returns the extensions of the files that are needed and do not exist.
+    pub fn missing(&self) -> Vec<&'static str> {
+        self.format.required().iter().copied().filter(|extension| self.file(extension).is_none()).collect()
     }
 
     /// Returns the files that are read, in the order of the format's extensions.

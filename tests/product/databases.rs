@@ -125,7 +125,10 @@ fn text_that_is_not_utf8_has_the_chosen_encoding() {
         let row = sandbox.listed(&["search", "c", "result(W)", "--columns", "site,white"]);
         assert_eq!(row, format!("{site},\"Müller, Zoë\""));
     }
-    assert_eq!(sandbox.ok(&["search", "db/games.si4", "comment('Žižka*')", "--count"]), "1\n");
+    let (count, log) = sandbox.both(&["search", "db/games.si4", "comment('Žižka*')", "--count"]);
+    assert!(count == "1\n" && !log.contains("warning"), "{log}");
+    replace(&sandbox, "db/games.sg4", b"Before", b"\xcf\xe5\xf0\xe5\xe4.");
+    assert!(sandbox.both(&["compile", "db", "-o", "d"]).1.contains("name it with --encoding"));
 }
 
 #[test]
@@ -148,6 +151,21 @@ fn a_damaged_game_is_a_reject_with_its_number() {
         sandbox.listed(&["search", "salvaged", "cut_short", "--columns", "event,ply_count"]),
         "Ending,4"
     );
+}
+
+#[test]
+fn an_illegal_move_in_a_variation_costs_only_its_rest() {
+    let sandbox = with_database();
+    // The first variation of the ending begins with 41. bxa8=Q+, and the code 10 makes it the king's castling.
+    change(&sandbox, "db/games.sg4", |bytes| {
+        let fen = memchr::memmem::find(bytes, b" 0 40\0").unwrap();
+        let opening = fen + bytes[fen..].iter().position(|&byte| byte == 13).unwrap();
+        bytes[opening + 1] = 10;
+    });
+    let (_, log) = sandbox.both(&["compile", "db", "-o", "c"]);
+    assert!(log.contains("0 rejects, 1 broken variation"), "{log}");
+    let pgn = sandbox.ok(&["search", "c", "tag(Event, Ending)", "--format", "pgn"]);
+    assert!(pgn.contains("41. O-O-O (41. O-O) 41... gxh1=B 42. bxa8=R+ Bxa8"), "{pgn}");
 }
 
 #[test]

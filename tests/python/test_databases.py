@@ -4,6 +4,7 @@ import io
 import os
 import random
 import shutil
+import struct
 import subprocess
 from pathlib import Path
 
@@ -80,7 +81,6 @@ def test_annotations_are_those_of_the_export(tmp_path):
 
     _, games = compiled(DATA / "chessbase/Annotation/TestBase.cba", tmp_path)
     assert list(map(notes, games)) == list(map(notes, twin_of(DATA / "chessbase/Annotation")))
-    assert any(node.arrows() for game in games for node in game.mainline())
 
 
 def test_an_archive_is_read_and_checked(tmp_path):
@@ -100,6 +100,35 @@ def copy_of(name, folder):
     return folder / "copy.cbh"
 
 
+def test_arrows_clocks_and_evaluations_become_commands(tmp_path):
+    def annotation(move, kind, data):
+        return move.to_bytes(3, "big") + bytes([kind]) + (6 + len(data)).to_bytes(2, "big") + data
+
+    annotations = [
+        annotation(0, 0x04, bytes([4, 28])),
+        annotation(0, 0x05, bytes([2, 49, 43])),
+        annotation(0, 0x16, (539_950).to_bytes(4, "big")),
+        annotation(1, 0x07, bytes([0, 1, 5, 0])),
+        annotation(1, 0x21, struct.pack("<hhh", -35, 0, 20)),
+        annotation(2, 0x21, struct.pack("<hhh", 3, 1, 20)),
+    ]
+    body = b"".join(annotations)
+    head = b"\0\0\1\1\0\x0e\x0e" + bytes([0, 0, len(annotations) + 1])
+    index = copy_of("Annotation", tmp_path)
+    earlier = index.with_suffix(".cba").read_bytes()
+    index.with_suffix(".cba").write_bytes(
+        earlier + head + (14 + len(body)).to_bytes(4, "big") + body
+    )
+    headers = bytearray(index.read_bytes())
+    headers[46 + 5 : 46 + 9] = len(earlier).to_bytes(4, "big")
+    index.write_bytes(headers)
+
+    first, second, third, *_ = compiled(index, tmp_path)[1][0].mainline()
+    assert [arrow.pgn() for arrow in first.arrows()] == ["Rd4", "Gg1f3"]
+    assert (first.clock(), second.emt()) == (5399.5, 65)
+    assert (second.eval().white().score(), third.eval().white().mate()) == (-35, 3)
+
+
 def test_deleted_games_and_texts_are_counted(tmp_path):
     index = copy_of("WithVariations", tmp_path)
     headers = bytearray(index.read_bytes())
@@ -109,6 +138,25 @@ def test_deleted_games_and_texts_are_counted(tmp_path):
     report, games = compiled(index, tmp_path)
     assert (report.deleted, report.texts, report.rejects) == (1, 1, 0)
     assert list(map(tree, games)) == list(map(tree, twin_of(DATA / "chessbase/WithVariations")[2:]))
+
+
+@pytest.mark.parametrize("extension", ["cbh", "cbg", "cba", "cbp", "cbt", "cbe", "cbj"])
+@pytest.mark.parametrize("filling", [b"", b"\0"])
+def test_an_interrupted_copy_is_not_read_as_whole(extension, filling, tmp_path):
+    index = copy_of("NormalGames", tmp_path)
+    content = index.with_suffix(f".{extension}").read_bytes()
+    kept = 46 if extension != "cbt" else 32
+    index.with_suffix(f".{extension}").write_bytes(content[:kept] + filling * (len(content) - kept))
+    with pytest.raises(plyscan.Error):
+        plyscan.compile(index, tmp_path / "corpus", strict=True)
+
+
+def test_a_cut_off_archive_gives_the_database_that_it_has(tmp_path):
+    (tmp_path / "cut.cbv").write_bytes((DATA / "chessbase/twic1134.cbv").read_bytes()[:-5000])
+    with pytest.raises(plyscan.Error, match="truncated"):
+        plyscan.compile(tmp_path / "cut.cbv", tmp_path / "corpus")
+    report = plyscan.compile(tmp_path / "cut.cbv", tmp_path / "corpus", salvage=True)
+    assert report.games == 6117 and any("cut off" in message for message in report.messages)
 
 
 @pytest.mark.parametrize("name", ["Annotation", "Chess960NonStandard", "WithVariations"])

@@ -48,7 +48,9 @@ pub fn run(
     }
     let (read_bytes, total_bytes) = (inputs.read_bytes.clone(), inputs.total_bytes);
 
-    let events = spawn_reader(inputs, reading.unpacking.clone())?;
+    // What is unpacked in the staging folder is cleared even after a kill.
+    let events =
+        spawn_reader(inputs, UnpackOptions { scratch: transaction.staging(), ..reading.unpacking.clone() })?;
     let reading = Arc::new(reading);
     let pool_reading = reading.clone();
     let parse = move |event: Result<InputEvent<InputBatch>>| event.map(|event| parse(&pool_reading, event));

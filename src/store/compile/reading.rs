@@ -46,7 +46,13 @@ impl Reading {
         let letters = options.piece_letters.as_deref().map(str::parse).transpose()?;
         let columns = ChosenColumns::new(&options.columns)?;
         Ok(Reading {
-            unpacking: UnpackOptions { chunk_bytes, encoding, salvage, columns },
+            unpacking: UnpackOptions {
+                chunk_bytes,
+                encoding,
+                salvage,
+                columns,
+                scratch: std::env::temp_dir(),
+            },
             pgn_options: ReadOptions { letters, salvage },
             openings: options.openings.as_deref().map(Openings::read).transpose()?,
             annotations,
@@ -60,6 +66,8 @@ impl Reading {
         self.apply_options(&mut parsed.entries);
         let encoding = self.unpacking.encoding;
         let line = batch.line_with(if encoding.is_some() { find_replacement } else { find_bad_utf8 });
+        let line =
+            line.or_else(|| batch.game_in_other_alphabet(&parsed.entries).filter(|_| encoding.is_none()));
         ReadBatch {
             is_whole: !parsed.is_closed(),
             entries: parsed.entries,

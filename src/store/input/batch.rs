@@ -90,6 +90,24 @@ impl InputBatch {
         })
     }
 
+    /// Returns the number of the first game of a database whose players or notes are in an alphabet such as Cyrillic, and
+    /// were read as Windows-1252. `entries` must come from this batch. Windows-1252 itself is usual there, and draws no warning.
+    pub fn game_in_other_alphabet(&self, entries: &[Entry]) -> Option<u64> {
+        const ACCENTS_IN_A_ROW: usize = 4;
+        let is_garbled = |text: &str| {
+            !text.is_ascii()
+                && text
+                    .split(|letter| !('À'..='ÿ').contains(&letter))
+                    .any(|run| run.chars().count() >= ACCENTS_IN_A_ROW)
+        };
+        let InputBatch::Stored(_) = self else { return None };
+        entries.iter().find_map(|entry| {
+            let Entry::Accepted { game, line, .. } = entry else { return None };
+            let notes = game.annotations.iter().map(|annotation| &*annotation.text);
+            notes.chain(game.tags.get("White")).any(is_garbled).then_some(*line)
+        })
+    }
+
     /// Returns the line number of the first match in the batch's text. `find` gives the byte offset of a match.
     pub fn line_with(&self, find: impl Fn(&[u8]) -> Option<usize>) -> Option<u64> {
         let in_text = |(line, text): (u64, &[u8])| Some(line + count_lines(&text[..find(text)?]));

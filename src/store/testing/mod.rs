@@ -35,7 +35,13 @@ pub fn read_input(mut bytes: &[u8], chunk_bytes: usize, salvage: bool) -> (Vec<E
         }
         Ok(())
     };
-    let options = UnpackOptions { chunk_bytes, encoding: None, salvage, columns: ChosenColumns::default() };
+    let options = UnpackOptions {
+        chunk_bytes,
+        encoding: None,
+        salvage,
+        columns: ChosenColumns::default(),
+        scratch: std::env::temp_dir(),
+    };
     let read = Unpacker::new(options, &mut emit).read_stream("input", ExpectedContent::Games, &mut bytes);
     (entries, read.err().map(|error| error.to_string()))
 }

@@ -211,7 +211,10 @@ pub fn hash_notes(game: &Game) -> ValueHash {
             (AnnotationKind::Commands, _) => continue,
             (AnnotationKind::Glyph, Some(nag)) => format!("${}", nag.0),
             (AnnotationKind::Glyph | AnnotationKind::Variation, _) => {
-                format!("({})", annotation.text.split_whitespace().collect::<String>())
+                format!(
+                    "({})",
+                    without_black_numbers(&annotation.text).split_whitespace().collect::<String>()
+                )
             }
             (AnnotationKind::Comment | AnnotationKind::LineComment, _) => {
                 annotation.words().unwrap_or_default()
@@ -223,6 +226,17 @@ pub fn hash_notes(game: &Game) -> ValueHash {
         }
     }
     hash_bytes(&bytes)
+}
+
+/// Removes the numbers of Black's moves, such as `5...`, which programs write in different places.
+fn without_black_numbers(text: &str) -> String {
+    let number_len = |piece: &'_ str| match piece.strip_suffix("...") {
+        Some(rest) if rest.ends_with(|last: char| last.is_ascii_digit()) => {
+            piece.len() - rest.trim_end_matches(|last: char| last.is_ascii_digit()).len()
+        }
+        _ => 0,
+    };
+    text.split_inclusive("...").map(|piece| &piece[..piece.len() - number_len(piece)]).collect()
 }
 
 fn hash_columns(game: &Game) -> ValueHash {

@@ -96,6 +96,7 @@ fn copies_with_different_notes_clocks_or_evaluations_both_stay() {
         ("1. e4 {[%clk 0:00:59.8]}", "1. e4 {[%clk 0:01:00]}", true),
         ("1. e4 {Best by test}", "1. e4 {Too early}", false),
         ("1. e4 e5 (1... c5)", "1. e4 e5 (1... e6)", false),
+        ("1. e4 (1. d4 {solid} 1... d5) e5", "1. e4 (1.d4 {solid} d5) e5", true),
         ("1. e4 {[%eval 0.2]}", "1. e4 {[%eval 0.3]}", false),
         ("1. e4 {[%clk 0:00:50]}", "1. e4 {[%clk 0:01:00]}", false),
     ] {

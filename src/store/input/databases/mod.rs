@@ -33,11 +33,11 @@ pub fn read(
     push: PushGame<'_>,
 ) -> io::Result<LeftOut> {
     let (program, required) = (files.format.program(), files.format.required());
-    let missing: Vec<&str> =
-        required.iter().copied().filter(|extension| files.file(extension).is_none()).collect();
+    let missing = files.missing();
     if !missing.is_empty() {
         return Err(io::Error::other(format!(
-            "this {program} database lacks its .{}; it needs .{} with one name, in one folder",
+            "this {program} database lacks its .{}; it needs .{} with one name, in one folder. If this is a stray copy, \
+             move it away",
             missing.join(", ."),
             required.join(", ."),
         )));

@@ -67,7 +67,7 @@ impl<R: Read + Seek> RecordFile<R> {
         size: impl Fn(&[u8]) -> usize,
     ) -> io::Result<Result<Vec<u8>, Damage>> {
         match self.read(number, offset, head_len)?.map(|head| size(&head)) {
-            Ok(size) if size <= GAME_BYTES => self.read(number, offset, size),
+            Ok(size) if (head_len..=GAME_BYTES).contains(&size) => self.read(number, offset, size),
             Ok(_) => Ok(Err(Damage::new(format!("its record in the .{} is damaged", self.extension)))),
             Err(damage) => Ok(Err(damage)),
         }

@@ -45,6 +45,8 @@ pub struct GameWriter {
     outer: Vec<LineEnd>,
     /// Whether the next move needs its number even if it is Black's.
     needs_number: bool,
+    /// If the current variation has had an illegal move, this counts the open variations that have begun since.
+    past_illegal_move: Option<usize>,
 }
 
 impl GameWriter {
@@ -59,6 +61,7 @@ impl GameWriter {
             line: LineEnd { state: State::INITIAL, before: None },
             outer: Vec::new(),
             needs_number: true,
+            past_illegal_move: None,
         }
     }
 
@@ -94,7 +97,14 @@ impl GameWriter {
         }
     }
 
-    /// Adds a move to the current line, and fails if it is not legal.
+    /// Returns whether the current variation has had an illegal move. Its further moves are left out.
+    #[inline]
+    pub fn is_past_illegal_move(&self) -> bool {
+        self.past_illegal_move.is_some()
+    }
+
+    /// Adds a move to the current line. An illegal move fails in the main line. In a variation it is written down, so that the
+    /// PGN reader warns of it, and gives [`MoveWord::NONE`].
     #[inline(always)]
     pub fn play(&mut self, stored: StoredMove) -> Result<MoveWord, Damage> {
         if let StoredMove::Squares { from, to, promotion: None } = stored
@@ -111,6 +121,9 @@ impl GameWriter {
 
     /// Plays a move that may be special, illegal or in a variation.
     fn play_any(&mut self, stored: StoredMove) -> Result<MoveWord, Damage> {
+        if self.is_past_illegal_move() {
+            return Ok(MoveWord::NONE);
+        }
         let state = if self.outer.is_empty() { self.board.state() } else { self.line.state };
         let found = match stored {
             StoredMove::Squares { from, to, promotion } => {
@@ -119,7 +132,7 @@ impl GameWriter {
             StoredMove::Castle(wing) => state.find(Spelling::Castle(wing)).ok(),
             StoredMove::Null => state.can_pass().then(|| MoveWord::null(state.turn)),
         };
-        let word = found.ok_or_else(|| self.illegal(stored, &state))?;
+        let Some(word) = found else { return self.illegal(stored, &state) };
         if self.movetext.len() > limits::GAME_BYTES {
             return Err(Damage::new(Defect::TooLarge.to_string()));
         } else if !self.outer.is_empty() {
@@ -133,19 +146,23 @@ impl GameWriter {
         Ok(word)
     }
 
-    fn illegal(&self, stored: StoredMove, state: &State) -> Damage {
+    fn illegal(&mut self, stored: StoredMove, state: &State) -> Result<MoveWord, Damage> {
         let text = match stored {
-            StoredMove::Squares { from, to, .. } => format!("{from}-{to}"),
+            StoredMove::Squares { from, to, promotion: None } => format!("{from}-{to}"),
+            StoredMove::Squares { from, to, promotion: Some(role) } => {
+                format!("{from}-{to}={}", role.upper_char())
+            }
             StoredMove::Castle(CastlingSide::KingSide) => "O-O".to_owned(),
             StoredMove::Castle(CastlingSide::QueenSide) => "O-O-O".to_owned(),
             StoredMove::Null => "--".to_owned(),
         };
-        let place = if self.outer.is_empty() { "" } else { " in a variation" };
-        Damage::new(format!(
-            "illegal move {}{} {text}{place}",
-            state.move_number,
-            state.turn.fold_wb(".", "...")
-        ))
+        let numbered = format!("{}{} {text}", state.move_number, state.turn.fold_wb(".", "..."));
+        if self.outer.is_empty() {
+            return Err(Damage::new(format!("illegal move {numbered}")));
+        }
+        self.movetext.extend_from_slice((numbered + " ").as_bytes());
+        self.past_illegal_move = Some(0);
+        Ok(MoveWord::NONE)
     }
 
     fn write_move(&mut self, word: MoveWord) {
@@ -172,6 +189,9 @@ impl GameWriter {
     }
 
     pub fn glyph(&mut self, number: u8) {
+        if self.is_past_illegal_move() {
+            return;
+        }
         self.write_main_line();
         self.movetext.extend_from_slice(format!("${number} ").as_bytes());
     }
@@ -189,6 +209,10 @@ impl GameWriter {
 
     /// Begins an alternative to the last move of the current line.
     pub fn open_variation(&mut self) -> Result<(), Damage> {
+        if let Some(open) = &mut self.past_illegal_move {
+            *open += 1;
+            return Ok(());
+        }
         self.write_main_line();
         let state = self.line.before.ok_or_else(|| Damage::new("a variation follows no move"))?;
         if self.outer.len() == limits::VARIATION_DEPTH {
@@ -202,9 +226,15 @@ impl GameWriter {
 
     /// Returns to the line that the current variation has branched from, and tells whether there was one.
     pub fn close_variation(&mut self) -> bool {
+        if let Some(open @ 1..) = self.past_illegal_move.take() {
+            self.past_illegal_move = Some(open - 1);
+            return true;
+        }
         let Some(outer) = self.outer.pop() else { return false };
-        self.movetext.pop_if(|last| *last == b' ');
-        self.movetext.extend_from_slice(b") ");
+        if self.movetext.pop_if(|last| *last == b'(').is_none() {
+            self.movetext.pop_if(|last| *last == b' ');
+            self.movetext.extend_from_slice(b") ");
+        }
         (self.line, self.needs_number) = (outer, true);
         true
     }

@@ -11,8 +11,9 @@ use tempfile::TempDir;
 use crate::database_files::{DatabaseFiles, DatabaseFormat, lower_extension};
 use crate::input::error::Decoding;
 
-#[derive(Default)]
 pub struct DatabaseMembers {
+    /// The folder in which the temporary one is made.
+    scratch: PathBuf,
     folder: Option<TempDir>,
     /// Each database, by its format and its path in lower case without the extension.
     databases: IndexMap<(DatabaseFormat, PathBuf), CopiedDatabase>,
@@ -27,6 +28,10 @@ pub struct CopiedDatabase {
 }
 
 impl DatabaseMembers {
+    pub fn new(scratch: &Path) -> DatabaseMembers {
+        DatabaseMembers { scratch: scratch.to_owned(), folder: None, databases: IndexMap::new() }
+    }
+
     /// Notes a member of this format, and copies it if it is one that is read.
     pub fn add(
         &mut self,
@@ -43,7 +48,7 @@ impl DatabaseMembers {
         }
         let folder = match &self.folder {
             Some(folder) => folder,
-            None => self.folder.insert(tempfile::tempdir()?),
+            None => self.folder.insert(tempfile::tempdir_in(&self.scratch)?),
         };
         let copy = database.copy.insert(folder.path().join(format!("{number}.{extension}")));
         let mut file = File::create_new(copy).map_err(|error| match error.kind() {

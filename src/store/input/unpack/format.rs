@@ -87,6 +87,9 @@ impl Container {
             // The input begins with a skippable frame of zstd.
             [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Container::Zstd),
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => Some(Container::Bzip2),
+            [0, 0, _, 0, 46, 1, ..] => Some(Container::Foreign(
+                "this is one file of a ChessBase database; name it beside the others, all with the extensions that ChessBase gave them",
+            )),
             // The open bytes count the members, and 173 is the size of each one's entry.
             [8, 0, _, _, 173, 0, 3, 0, ..] => Some(Container::Cbv),
             _ if matches!(head.get(257..263), Some(b"ustar\0" | b"ustar ")) => Some(Container::Tar),

@@ -13,7 +13,7 @@ pub mod zip;
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
@@ -24,7 +24,7 @@ use plyscan_engine::encoding::{decoded, decoded_from};
 use plyscan_engine::pgn::{Splitter, UnixLineEnds};
 
 use self::archives::Member;
-use self::database_members::DatabaseMembers;
+use self::database_members::{CopiedDatabase, DatabaseMembers};
 use self::format::{Container, ExpectedContent, Indexed, TextFormat};
 use self::readers::{Counted, PaddedStreams, Peeked};
 use self::window::{DecoderWindow, WindowedDecoder};
@@ -53,6 +53,8 @@ pub struct UnpackOptions {
     /// Whether to keep the whole games of an input that is cut off, and go on to the next.
     pub salvage: bool,
     pub columns: ChosenColumns,
+    /// The folder in which the databases of an archive are unpacked.
+    pub scratch: PathBuf,
 }
 
 /// The callback that receives each event. It fails once the receiver has gone.
@@ -245,8 +247,8 @@ impl<'a> Unpacker<'a> {
         list: impl FnOnce(archives::MemberVisitor<'_>) -> io::Result<()>,
     ) -> io::Result<()> {
         let (archive, archive_expected, mut is_any_read) = (self.name.clone(), self.expected, false);
-        let mut of_databases = DatabaseMembers::default();
-        list(&mut |Member { path, is_alone, content }| {
+        let mut of_databases = DatabaseMembers::new(&self.options.scratch);
+        let listed = list(&mut |Member { path, is_alone, content }| {
             let name = format!("{archive}/{path}");
             if path.starts_with("__MACOSX/") {
                 return Ok(());
@@ -261,7 +263,17 @@ impl<'a> Unpacker<'a> {
             };
             is_any_read = true;
             self.as_file(&name, expected, |this| this.stream(&mut Decoding(&mut content?), layers + 1))
-        })?;
+        });
+        if let Err(error) = listed {
+            if self.options.salvage && error::is_cut_off(&error) {
+                for (member, files) in of_databases.databases().filter_map(CopiedDatabase::open) {
+                    if files.missing().is_empty() {
+                        self.database(&format!("{archive}/{member}"), &files, &Arc::default())?;
+                    }
+                }
+            }
+            return Err(error);
+        }
         for database in of_databases.databases() {
             if let Some((member, files)) = database.open() {
                 is_any_read = true;

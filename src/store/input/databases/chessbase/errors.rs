@@ -18,5 +18,7 @@ pub fn reason(error: &Error) -> String {
 
 /// Returns the error for a file that the crate cannot open.
 pub fn unusable(error: Error) -> io::Error {
-    damaged(&error.path().and_then(lower_extension).unwrap_or_default(), reason(&error))
+    let extension = error.path().and_then(lower_extension).unwrap_or_default();
+    let advice = if extension == "cbe" { "; the database opens without that file" } else { "" };
+    damaged(&extension, reason(&error) + advice)
 }

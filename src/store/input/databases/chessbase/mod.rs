@@ -11,6 +11,7 @@ mod errors;
 mod extensions;
 mod moves;
 mod tags;
+mod whole;
 
 use std::io::{self, BufReader, Read, Seek};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -28,6 +29,7 @@ use super::records::{RecordFile, lacks_games, next_record, open};
 use super::stored::{DatabaseOptions, Decode, LeftOut, PushGame, StoredGame};
 use super::writer::GameWriter;
 use crate::database_files::DatabaseFiles;
+use crate::input::error::is_cut_off;
 
 /// A record of moves begins with a byte of flags, and its whole size in three bytes.
 const MOVES_HEAD: usize = 4;
@@ -43,6 +45,11 @@ pub fn read<R: Read + Seek>(
     let file_header = next_record::<{ cbh::RECORD_SIZE }>(&mut index, "cbh").ok().flatten();
     let file_header = file_header.filter(|header| header[3..5] == [0, cbh::RECORD_SIZE as u8]);
     let file_header = file_header.ok_or_else(|| damaged("cbh", "the header is not ChessBase's"))?;
+    // With `salvage`, the error for a file that is cut off waits until the games have been read.
+    let checked = match whole::check(files) {
+        Err(error) if !(options.salvage && is_cut_off(&error)) => return Err(error),
+        checked => checked,
+    };
     let entities =
         Arc::new(Entities::open(&std::path::absolute(files.main())?.with_extension("")).map_err(unusable)?);
     let mut moves = RecordFile::new(moves, "cbg", options.salvage)?;
@@ -91,7 +98,7 @@ pub fn read<R: Read + Seek>(
     if id + 1 < next_id(&file_header) {
         return Err(lacks_games("cbh"));
     }
-    Ok(left_out)
+    checked.map(|()| left_out)
 }
 
 /// Returns the id that the next game would get.

@@ -29,7 +29,6 @@ pub fn write(
     annotations: &Annotations<'_>,
     out: &mut GameWriter,
 ) -> Result<(), Damage> {
-    let undecodable = |error: Error| Damage::new(format!("its moves cannot be decoded ({})", reason(&error)));
     let (stored, game) =
         (GameMoves::parse(Path::new(""), record).map_err(undecodable)?, GameRef::new(header.id()));
     let mut start = start_of(&stored).map_err(undecodable)?;
@@ -55,6 +54,13 @@ pub fn write(
         Err(error) if reason(&error) == NO_END_MARK && has_moves_of(header, &tree) => Ok(()),
         walked => walked.map(drop).map_err(undecodable),
     }
+}
+
+fn undecodable(error: Error) -> Damage {
+    Damage::new(format!(
+        "its moves cannot be decoded ({}); if ChessBase shows them, export the game as PGN",
+        reason(&error)
+    ))
 }
 
 /// Returns whether the main line has as many moves as the header says. That counts up to 255.

@@ -42,6 +42,7 @@ pub fn write(
                     outer.pop().ok_or_else(|| Damage::new("a variation ends that has not begun"))?;
                 out.close_variation();
             }
+            _ if out.is_past_illegal_move() => comments.write_unmarked(out),
             _ => {
                 let stored = lists.decode(code, &mut codes, out);
                 let word = out.play(stored.ok_or_else(|| Damage::new("one of its moves is garbled"))?)?;

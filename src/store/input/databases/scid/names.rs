@@ -104,10 +104,13 @@ impl Names {
     /// its length in the others. The fifth kind describes the database itself.
     fn read_version_5(&mut self, mut file: impl BufRead, options: DatabaseOptions) -> io::Result<()> {
         const LONGEST: u64 = 1 << 20;
+        let mut has_blank_player = false;
         while !file.fill_buf()?.is_empty() {
             let head: u64 = file.read_varint()?;
             let (kind, len) = (head as usize & 7, head >> 3);
-            if kind > self.by_kind.len() || len > LONGEST {
+            // No name is listed twice, so several blank ones are the zeros that an interrupted copy has left.
+            let is_second_blank = head == 0 && std::mem::replace(&mut has_blank_player, true);
+            if kind > self.by_kind.len() || len > LONGEST || is_second_blank {
                 return Err(io::ErrorKind::InvalidData.into());
             }
             let mut name = vec![0; len as usize];
