@@ -53,12 +53,12 @@ pub use plyscan_store::{
     AnalysisJob, AnalysisOptions, AnalysisPlan, Change, CompileOptions, Corpus, CorpusErrorKind, Dossier,
     DossierOptions, Duplicate, EngineOptions, Error, ExploreOptions, Heatmap, Interval, Library, Matches,
     Mode, Occurrence, Order, PuzzleOptions, Query, QueryError, QueryErrorKind, Ranking, Repertoire,
-    RepertoireGaps, RepertoireOptions, RepertoireSummary, Report, Result, Weights, WriteOptions,
+    RepertoireGaps, RepertoireOptions, RepertoireSummary, Report, Result, SplitBy, Weights, WriteOptions,
     WriteSummary, compile, join, read_request,
 };
 
 #[cfg(feature = "sql")]
-pub use self::request::{ExportRequest, ExportedTable};
+pub use self::request::{ExportRequest, ExportedTable, Sampling};
 pub use self::request::{KingAttackStudy, ParadoxRequest, Predicate, SearchRequest, predicates};
 
 /// These items serve the binary, the tests and the benchmarks. Nothing here is promised.

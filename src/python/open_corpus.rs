@@ -21,7 +21,7 @@ use serde::de::DeserializeOwned;
 
 use super::results::NativeResult;
 use super::waiting::{from_json, in_background, interrupt, to_json, without_gil};
-use crate::request::sql_result;
+use crate::request::{TrainingRequest, sql_result};
 use crate::{
     Corpus, ExploreOptions, ExportRequest, KingAttackStudy, Library, Query, Repertoire, RepertoireOptions,
     Result, SearchRequest, Session, SessionOptions, Weights,
@@ -277,8 +277,19 @@ impl NativeCorpus {
     fn export(&self, py: Python<'_>, request: String, path: PathBuf, options: String) -> Written {
         let request: ExportRequest = self.request(py, request)?;
         let format = without_gil(py, || Format::for_file(&path, Format::Parquet))?;
-        let rows = without_gil(py, || request.rows(&self.corpus, &self.session, format))?;
-        self.write_file(py, &self.pooled(rows), &path, format, options)
+        let (mut all_rows, mut all_guarded) = (0, 0);
+        for part in without_gil(py, || request.parts(&self.corpus, &self.session, format))? {
+            let file = part.path(&path);
+            let (rows, guarded) =
+                self.write_file(py, &self.pooled(part.rows), &file, format, options.clone())?;
+            (all_rows, all_guarded) = (all_rows + rows, all_guarded + guarded);
+        }
+        Ok((all_rows, all_guarded))
+    }
+
+    fn training_rows(&self, py: Python<'_>, request: String) -> PyResult<NativeResult> {
+        let request: TrainingRequest = self.request(py, request)?;
+        Ok(NativeResult(without_gil(py, || request.rows(&self.corpus, &self.session))?))
     }
 }
 

@@ -1,17 +1,19 @@
-//! This module defines [`ExportRequest`], which writes the table `games`, `plies` or `nodes` to a file.
+//! This module defines [`ExportRequest`], which writes the table `games`, `plies`, `moves` or `nodes` to a file.
 //!
 //! The rows come from a SQL session, except when filtered games are written as PGN, EPD or a worksheet. Those formats
 //! need the matching ply, so their rows come from a search.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use plyscan_engine::chess::Keyword;
-use plyscan_store::columns::{Column, LineColumn, PlyColumn, TableKind};
+use plyscan_store::columns::{
+    BeforeColumn, Column, GameColumn, HeaderColumn, LineColumn, MoveColumn, MoverColumn, PlyColumn, TableKind,
+};
 use plyscan_store::output::Format;
-use plyscan_store::scan::{ResultSet, SearchTerms};
+use plyscan_store::scan::{Matches, ResultSet, RowSample, Scan, SearchTerms};
 
-use super::RequestError;
+use super::{RequestError, Sampling};
 use crate::{Corpus, Query, Result, Rows, Session, WriteOptions, WriteSummary};
 
 /// The table that an [`ExportRequest`] writes. That type has an example.
@@ -26,6 +28,8 @@ pub enum ExportedTable {
     Plies,
     /// It has a row for each position of each game, with its variations.
     Nodes,
+    /// It has a row for each move of each main line, with the position before it.
+    Moves,
 }
 
 /// An export, as `plyscan export` makes it. Start from [`Default`] and set the fields that you need.
@@ -49,19 +53,22 @@ pub enum ExportedTable {
 pub struct ExportRequest {
     /// The table to write.
     pub table: ExportedTable,
-    /// A query that selects the games, or the plies at which it holds. The session parses it with its library. It is
-    /// deserialised from `where`.
+    /// A query that selects the games, the plies at which it holds, or the moves that are played there. The session
+    /// parses it with its library. It is deserialised from `where`.
     #[serde(rename = "where")]
     pub filter: Option<String>,
     /// The filter may match in any line of a game, and `nodes` is written in place of `plies`.
     pub variations: bool,
-    /// The columns to write. Without them, it writes all columns of `games`, or the stored ones of `plies`.
+    /// The columns to write. Without them, it writes all columns of `games`, the stored ones of `plies`, or the usual ones
+    /// of `moves`.
     pub columns: Option<Vec<String>>,
+    /// How the rows are split and drawn.
+    pub sampling: Sampling,
 }
 
 impl ExportRequest {
     /// Writes the rows to a file, in the format that its extension names, or else as Parquet. `session` must be one on
-    /// `corpus`.
+    /// `corpus`. With a split, each part gets a file, such as `set-train.parquet` for the path `set.parquet`.
     pub fn write(
         &self,
         corpus: &Corpus,
@@ -70,16 +77,51 @@ impl ExportRequest {
         options: &WriteOptions,
     ) -> Result<WriteSummary> {
         let format = Format::for_file(path.as_ref(), Format::Parquet)?;
-        self.rows(corpus, session, format)?.write_file(path.as_ref(), format, options)
+        let mut all = WriteSummary::default();
+        for part in self.parts(corpus, session, format)? {
+            let written = part.rows.write_file(&part.path(path.as_ref()), format, options)?;
+            all.rows += written.rows;
+            all.guarded_cells += written.guarded_cells;
+        }
+        Ok(all)
     }
 
-    /// Returns the rows that a file of this format needs.
-    pub(crate) fn rows(&self, corpus: &Corpus, session: &Session, format: Format) -> Result<ResultSet> {
+    /// Returns the rows that each file of this format needs.
+    pub(crate) fn parts(
+        &self,
+        corpus: &Corpus,
+        session: &Session,
+        format: Format,
+    ) -> Result<Vec<ExportedPart>> {
+        let part = |sample: RowSample| {
+            let name = sample.part.as_ref().map(|part| part.name.clone());
+            Ok(ExportedPart { name, rows: self.rows(corpus, session, format, sample)? })
+        };
+        self.sampling.samples(corpus)?.into_iter().map(part).collect()
+    }
+
+    fn rows(
+        &self,
+        corpus: &Corpus,
+        session: &Session,
+        format: Format,
+        sample: RowSample,
+    ) -> Result<ResultSet> {
         let stored = || PlyColumn::all().map(Column::Ply);
+        let attached = corpus.user_columns().iter().copied().map(Column::User);
         let (kind, usual) = match self.table {
+            ExportedTable::Games if sample.per_game.is_some() => {
+                return Err(RequestError::DrawFromGames.into());
+            }
+            ExportedTable::Moves if self.variations => return Err(RequestError::MovesOfVariations.into()),
+            ExportedTable::Moves if format.is_of_games() => {
+                return Err(RequestError::MovesAsGames(format.name()).into());
+            }
+            ExportedTable::Moves => {
+                (TableKind::Moves, usual_columns_of_moves().into_iter().chain(attached).collect())
+            }
             ExportedTable::Games => (TableKind::Games, TableKind::Games.columns()),
             ExportedTable::Plies if !self.variations => {
-                let attached = corpus.user_columns().iter().copied().map(Column::User);
                 (TableKind::Plies, stored().chain(attached).collect())
             }
             ExportedTable::Plies | ExportedTable::Nodes => {
@@ -101,13 +143,42 @@ impl ExportRequest {
         let filter = query.as_ref().map(Query::game_text);
         // Only the formats that hold games look at the query, to find the plies that show it.
         match query.filter(|_| as_games) {
-            Some(query) if kind == TableKind::Games => Ok(corpus.search(&query).into()),
+            Some(query) if kind == TableKind::Games => {
+                let mut scan = Scan::new(corpus, query.to_game_expr());
+                sample.restrict(&mut scan);
+                Ok(Matches::new(scan, &query).into())
+            }
             query => {
-                let mut rows = sql_result(session.table(kind, filter.as_deref(), &columns)?, corpus);
+                let mut rows = sql_result(session.table(kind, filter.as_deref(), &columns, sample)?, corpus);
                 rows.search = Some(Arc::new(SearchTerms { query, ranking: None, every_ply: true }));
                 Ok(rows)
             }
         }
+    }
+}
+
+fn usual_columns_of_moves() -> Vec<Column> {
+    let of_position = [BeforeColumn::MoveNumber, BeforeColumn::Fen, BeforeColumn::Clock].map(Column::Before);
+    let of_move = [Column::Uci, Column::San, Column::Move(MoveColumn::Mover)];
+    let ratings = [MoverColumn::Rating, MoverColumn::OpponentRating].map(Column::Mover);
+    let result = Column::Game(GameColumn::Header(HeaderColumn::Outcome));
+    [TableKind::Moves.order(), &of_position, &of_move, &ratings, &[result]].concat()
+}
+
+/// The rows of one file of an export.
+pub(crate) struct ExportedPart {
+    /// The name of the part, if the export is split.
+    name: Option<String>,
+    pub rows: ResultSet,
+}
+
+impl ExportedPart {
+    /// Returns the file of this part, given the one that the user has named.
+    pub fn path(&self, named: &Path) -> PathBuf {
+        let Some(part) = &self.name else { return named.to_owned() };
+        let mut file = named.file_stem().unwrap_or_default().to_owned();
+        file.push(format!("-{part}"));
+        named.with_file_name(file).with_added_extension(named.extension().unwrap_or_default())
     }
 }
 

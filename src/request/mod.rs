@@ -10,7 +10,11 @@
 mod export;
 mod measures;
 mod predicates;
+#[cfg(feature = "sql")]
+mod sampling;
 mod search;
+#[cfg(feature = "python")]
+mod training;
 
 use plyscan_engine::error::Invalid;
 use plyscan_engine::pgn::Defect;
@@ -22,13 +26,30 @@ pub(crate) use self::export::sql_result;
 pub use self::export::{ExportRequest, ExportedTable};
 pub use self::measures::{KingAttackStudy, ParadoxRequest};
 pub use self::predicates::{Predicate, predicates};
+#[cfg(feature = "sql")]
+pub use self::sampling::Sampling;
 pub use self::search::SearchRequest;
+#[cfg(feature = "python")]
+pub(crate) use self::training::TrainingRequest;
 
 /// A reason why a request cannot be run as it was given.
 #[derive(Debug, thiserror::Error)]
+#[cfg_attr(not(feature = "python"), allow(dead_code))]
 pub(crate) enum RequestError {
     #[error("{} holds games or positions, so --columns has no meaning for it", .0.to_uppercase())]
     ColumnsOfGames(&'static str),
+    #[error("{} holds games or positions, and not moves; export games or plies", .0.to_uppercase())]
+    MovesAsGames(&'static str),
+    #[error("the table moves has only main lines; export nodes for the variations")]
+    MovesOfVariations,
+    #[error("the table games has one row for a game, so none can be drawn from it; export plies or moves")]
+    DrawFromGames,
+    #[error("a split by player needs its parts, as in train=0.9,test=0.1")]
+    NoSplit,
+    #[error("`split` and `part` go together, and `part` must be one of the names in `split`")]
+    NoSuchPart,
+    #[error("the history has from 1 to {0} positions")]
+    History(u8),
     #[error("the position is not a legal one")]
     IllegalPosition,
     #[error("--reopen: {0}")]

@@ -10,6 +10,7 @@ use plyscan_engine::measures::power::Weights;
 use plyscan_store::analysis::players::AskedNames;
 use plyscan_store::columns::{Column, TableKind};
 use plyscan_store::corpus::Corpus;
+use plyscan_store::scan::RowSample;
 
 use crate::Result;
 
@@ -46,7 +47,7 @@ impl Catalog {
     }
 }
 
-/// The rows that a table reads: those of `games`, `plies` or `nodes`, either all or those that match a query.
+/// The rows that a table reads: those of `games`, `plies`, `moves` or `nodes`, either all or those that match a query.
 #[derive(Clone, Debug)]
 pub struct TableSource {
     pub catalog: Arc<Catalog>,
@@ -57,12 +58,15 @@ pub struct TableSource {
     pub filter: Expr,
     /// Whether one row may stand for several equal ones. The table then has one more column, with their count.
     pub is_tallied: bool,
+    /// These two serve only exports and training, and are not sent to a cluster.
+    pub sample: RowSample,
+    pub training_columns: Vec<Column>,
 }
 
 impl TableSource {
     /// Returns the columns of the table, without the count of a tallied one.
     pub fn columns(&self) -> Vec<Column> {
-        self.catalog.corpus.columns(self.kind)
+        [self.catalog.corpus.columns(self.kind), self.training_columns.clone()].concat()
     }
 
     pub fn new(catalog: &Arc<Catalog>, kind: TableKind, query: Option<&str>) -> Result<TableSource> {
@@ -71,6 +75,7 @@ impl TableSource {
             (None, _) => Expr::Constant(true),
             (Some(query), TableKind::Games) => query.to_game_expr(),
             (Some(query), TableKind::Plies | TableKind::Nodes) => query.into_ply_expr(),
+            (Some(query), TableKind::Moves) => query.into_ply_expr().one_ply_later(),
         };
         Ok(TableSource {
             catalog: catalog.clone(),
@@ -78,6 +83,8 @@ impl TableSource {
             query: query.map(str::to_owned),
             filter,
             is_tallied: false,
+            sample: RowSample::default(),
+            training_columns: Vec::new(),
         })
     }
 

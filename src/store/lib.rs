@@ -66,5 +66,5 @@ pub use self::corpus::{Corpus, Mode};
 pub use self::deserialize::read_request;
 pub use self::edit::{AnalysisJob, AnalysisOptions, AnalysisPlan, Change, join};
 pub use self::output::{WriteOptions, WriteSummary};
-pub use self::scan::{Matches, Order};
+pub use self::scan::{Matches, Order, SplitBy};
 pub use self::uci::EngineOptions;

@@ -32,6 +32,8 @@ mod requests;
 #[cfg(feature = "sql")]
 mod serve;
 #[cfg(feature = "sql")]
+mod splits;
+#[cfg(feature = "sql")]
 mod sql;
 #[cfg(feature = "sql")]
 mod sql_errors;

@@ -36,16 +36,21 @@ const OF_BOARDS: [&str; 8] = [
     "piece_at(board, 'g1')",
 ];
 
-struct Plies(Session);
+/// A session, and the table that is held against its copy.
+struct Plies(Session, &'static str);
 
 impl Plies {
     fn of(games: &str) -> (Sandbox, Plies) {
+        Plies::in_table(games, "plies")
+    }
+
+    fn in_table(games: &str, table: &'static str) -> (Sandbox, Plies) {
         let sandbox = Sandbox::new();
         sandbox.write("games.pgn", games);
         sandbox.ok(&["compile", "games.pgn", "-o", "c", "--strict"]);
         let session = Session::new(&Corpus::open(sandbox.path("c")).unwrap(), &Default::default()).unwrap();
-        session.sql("CREATE TABLE plain AS SELECT * FROM plies").unwrap();
-        (sandbox, Plies(session))
+        session.sql(&format!("CREATE TABLE plain AS SELECT * FROM {table}")).unwrap();
+        (sandbox, Plies(session, table))
     }
 
     fn column(&self, sql: &str) -> Vec<String> {
@@ -64,7 +69,7 @@ impl Plies {
     fn columns(&self, types: &str) -> Vec<String> {
         self.column(&format!(
             "SELECT '\"' || column_name || '\"' FROM information_schema.columns \
-             WHERE table_name = 'plies' AND data_type ~ '{types}'"
+             WHERE table_name = 'plain' AND data_type ~ '{types}'"
         ))
     }
 
@@ -93,7 +98,7 @@ impl Plies {
 
     #[track_caller]
     fn check(&self, filter: &str) {
-        let [narrowed, plain] = ["plies", "plain"].map(|table| {
+        let [narrowed, plain] = [self.1, "plain"].map(|table| {
             self.column(&format!("SELECT game_id * 100 + ply AS id FROM {table} WHERE {filter} ORDER BY id"))
         });
         assert_eq!(narrowed, plain, "{filter}");
@@ -102,7 +107,11 @@ impl Plies {
 
 #[test]
 fn every_value_of_every_text_is_found() {
-    let (_sandbox, plies) = Plies::of(GAMES);
+    ["plies", "moves"].into_iter().for_each(check_texts);
+}
+
+fn check_texts(table: &'static str) {
+    let (_sandbox, plies) = Plies::in_table(GAMES, table);
     for expr in plies.columns("^Utf8").iter().map(String::as_str).chain(OF_BOARDS) {
         let literals = plies.literals(expr);
         for literal in &literals {
@@ -119,6 +128,49 @@ fn every_value_of_every_text_is_found() {
     for letter in "x+#=OKQRBN-".chars() {
         plies.check(&format!("san LIKE '%{letter}%'"));
     }
+}
+
+#[test]
+fn a_row_of_moves_has_the_position_of_the_ply_before() {
+    let (_sandbox, moves) = Plies::in_table(GAMES, "moves");
+    let rows = |select: &str, rest: &str| {
+        moves.column(&format!("SELECT concat_ws('|', {select}) FROM {rest} ORDER BY 1"))
+    };
+    let joined = rows(
+        "p.game_id, p.ply, b.move_number, fen(b.board), b.phase, c.clock, p.uci, p.mover_name, p.cp_loss, \
+         CASE p.mover WHEN 'white' THEN p.black ELSE p.white END, CASE p.mover WHEN 'black' THEN p.white_elo END",
+        "plies p JOIN plies b ON b.game_id = p.game_id AND b.ply = p.ply - 1 \
+         LEFT JOIN plies c ON c.game_id = p.game_id AND c.ply = p.ply - 2",
+    );
+    let select = "game_id, ply, move_number, fen, phase, clock_before, uci, mover_name, cp_loss, opponent_name, opponent_elo";
+    assert_eq!((rows(select, "moves"), joined.len()), (joined.clone(), 23));
+    assert_eq!(
+        moves.column(
+            "SELECT count(*) FROM moves WHERE fen = fen(board) AND array_has(legal_moves(board), uci)"
+        ),
+        ["23"]
+    );
+    assert_eq!(moves.column("SELECT count(*) FROM moves"), ["23"]);
+    assert_eq!(moves.column("SELECT san FROM search_moves('in_check')"), ["axb5"]);
+
+    for filter in [
+        "in_check(board)",
+        "NOT in_check(board) AND ply < 3",
+        "phase = 'endgame' OR san = 'e4'",
+        "NOT (phase = 'opening')",
+        "clock_before < 100",
+        "material_diff(board) < eval_cp",
+        "material_diff(board) > 0 AND captured = 'pawn'",
+    ] {
+        moves.check(filter);
+    }
+    for filter in
+        ["in_check(board)", "phase = 'endgame'", "material_signature(board) = 'KPvK'", "clock_before < 9"]
+    {
+        assert!(moves.scan(&format!("SELECT san FROM moves WHERE {filter}")).contains("Prev("), "{filter}");
+    }
+    moves.0.sql("CREATE VIEW moves AS SELECT 7 AS own").unwrap();
+    assert_eq!(moves.column("SELECT * FROM moves"), ["7"]);
 }
 
 #[test]

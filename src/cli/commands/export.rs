@@ -1,32 +1,58 @@
-//! This module implements `plyscan export`, which writes the table `games`, `plies` or `nodes`, by default as Parquet.
+//! This module implements `plyscan export`, which writes the table `games`, `plies`, `moves` or `nodes`, by default as
+//! Parquet.
 
+use std::num::NonZeroUsize;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use plyscan_store::output::{Format, counted};
 
 use crate::cli::args::options::{Global, LibraryFlag, MemoryFlag, Source, warn_of_names};
 use crate::cli::args::output::GameOutput;
 use crate::cli::terminal::say;
-use crate::{ExportRequest, ExportedTable, Result};
+use crate::{ExportRequest, ExportedTable, Result, Sampling, SplitBy};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     source: Source,
     table: ExportedTable,
-    /// Only the games that match; for plies, the plies at which the query holds
+    /// Only the games that match; for plies, the plies at which the query holds; for moves, the moves played there
     #[arg(long = "where", value_name = "QUERY")]
     filter: Option<String>,
     /// Let the query match in any line; for plies, also write the positions of the variations
     #[arg(long)]
     variations: bool,
-    /// The columns, with commas between them [default: all of games; the stored and attached ones of plies]
+    /// The columns, with commas between them [default: all of games; the stored and attached ones of plies; the usual ones of moves]
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
     columns: Option<Vec<String>>,
+    /// Write a file for each part, with these shares of the games, as in train=0.9,test=0.1
+    #[arg(long, value_delimiter = ',', value_name = "PARTS", value_parser = name_and_share, requires = "output")]
+    split: Vec<(String, f64)>,
+    /// What no two parts have in common [default: game]
+    #[arg(long, requires = "split", value_parser = PossibleValuesParser::new(["game", "player"]).map(split_by))]
+    by: Option<SplitBy>,
+    /// Draw at most so many rows from each game
+    #[arg(long, value_name = "N")]
+    per_game: Option<NonZeroUsize>,
+    /// The seed of the split and of the draw
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
     #[command(flatten)]
     output: GameOutput,
     #[command(flatten)]
     library: LibraryFlag,
     #[command(flatten)]
     memory: MemoryFlag,
+}
+
+fn name_and_share(text: &str) -> Result<(String, f64), &'static str> {
+    let usage = "write each part's name, = and its share, as in train=0.9,test=0.1";
+    let (name, share) = text.split_once('=').ok_or(usage)?;
+    Ok((name.trim().to_owned(), share.trim().parse().map_err(|_| usage)?))
+}
+
+fn split_by(word: String) -> SplitBy {
+    if word == "player" { SplitBy::Player } else { SplitBy::Game }
 }
 
 impl Args {
@@ -37,7 +63,9 @@ impl Args {
         // The session parses the query too, but prints no warnings.
         let query = match self.table {
             ExportedTable::Games => self.library.filter(&self.filter)?,
-            ExportedTable::Plies | ExportedTable::Nodes => self.library.ply_filter(&self.filter)?,
+            ExportedTable::Plies | ExportedTable::Moves | ExportedTable::Nodes => {
+                self.library.ply_filter(&self.filter)?
+            }
         };
         warn_of_names(&corpus, query.as_ref())?;
         let session = global.session(&corpus, &global.session_options(&self.library, &self.memory)?, None)?;
@@ -46,10 +74,20 @@ impl Args {
             filter: self.filter,
             variations: self.variations,
             columns: self.columns,
+            sampling: Sampling {
+                split: self.split,
+                by: self.by.unwrap_or_default(),
+                per_game: self.per_game,
+                seed: self.seed,
+            },
         };
-        let rows = output.write(request.rows(&corpus, &session, output.format())?)?;
-        if let Some(path) = &output.output {
-            say(format!("wrote {} to {}", counted(rows, "row"), path.display()));
+        let (format, named) = (output.format(), output.output.clone());
+        for part in request.parts(&corpus, &session, format)? {
+            output.output = named.as_deref().map(|named| part.path(named));
+            let rows = output.write(part.rows)?;
+            if let Some(path) = &output.output {
+                say(format!("wrote {} to {}", counted(rows, "row"), path.display()));
+            }
         }
         Ok(())
     }

@@ -22,6 +22,7 @@ mod tree;
 
 pub use annotations::annotation::{Annotation, AnnotationKind, Nag, words_of_comment};
 pub use annotations::attached::{Analysis, Attached, ColumnName, ColumnValues, NOTHING_ATTACHED};
+pub use annotations::game_accuracy::SideEvals;
 pub use annotations::readings::{Clock, Elapsed, Eval};
 pub use annotations::time_spent::Timing;
 pub use annotations::verdict::{Judgement, RelativeEval, Verdict, win_chance};
@@ -46,6 +47,7 @@ pub use header::{Eco, Header, Outcome, Speed, Termination, TimeControl};
 pub use keyword::Keyword;
 pub use moves::move_squares::MoveSquares;
 pub use moves::move_word::{MoveParts, MoveWord};
+pub use moves::policy::POLICY_PLANES;
 pub use moves::route::Special;
 pub use moves::word_range::WordRange;
 pub use names::{

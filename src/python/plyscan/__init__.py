@@ -27,6 +27,7 @@ from ._results import (
     RepertoireGaps,
     Result,
 )
+from ._training import TrainingBatches
 from ._upkeep import (
     analyse,
     analyze,
@@ -64,6 +65,7 @@ __all__ = [
     "Report",
     "Result",
     "SqlError",
+    "TrainingBatches",
     "analyse",
     "analyze",
     "attach",

@@ -20,6 +20,12 @@ def as_engine(program: Path | None, nodes: int | None, timeout: int | None) -> d
     return {"program": program, "nodes": nodes, "timeout": timeout}
 
 
+def as_sampling(
+    split: Mapping[str, float] | None, by: str, per_game: int | None, seed: int
+) -> dict[str, object]:
+    return {"split": list((split or {}).items()), "by": by, "per_game": per_game, "seed": seed}
+
+
 def as_stream(frame: object) -> bytes:
     """Return the rows of a data frame or an Arrow table in Arrow's IPC stream format."""
     stream = io.BytesIO()

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 from os import PathLike, fspath
 from typing import Any, Literal
 
 from . import _native
-from ._arguments import Path, as_columns, as_engine, as_request, as_stream
+from ._arguments import Path, as_columns, as_engine, as_request, as_sampling, as_stream
 from ._results import (
     Diagram,
     Dossier,
@@ -22,6 +22,7 @@ from ._results import (
     Result,
     rows_written,
 )
+from ._training import TrainingBatches
 
 
 class Corpus:
@@ -216,22 +217,58 @@ class Corpus:
 
     def export(
         self,
-        table: Literal["games", "plies", "nodes"],
+        table: Literal["games", "plies", "moves", "nodes"],
         path: Path,
         *,
         where: str | None = None,
         variations: bool = False,
         columns: str | Iterable[str] | None = None,
+        split: Mapping[str, float] | None = None,
+        by: Literal["game", "player"] = "game",
+        per_game: int | None = None,
+        seed: int = 0,
         **options: bool | int | str | None,
     ) -> int:
         """Write a table to a file as `plyscan export` does, and return the number of rows.
 
-        The other keywords are those of `Result.write`.
+        With `split={"train": 0.9, "test": 0.1}`, the path `set.csv` gives `set-train.csv` and
+        `set-test.csv`. The other keywords are those of `Result.write`.
         """
         self._check(where, of_games=table == "games")
         columns = as_columns(columns)
-        request = as_request(locals(), "path", "options")
+        sampling = as_sampling(split, by, per_game, seed)
+        request = as_request(locals(), "path", "options", *sampling)
         return rows_written(self._native.export(request, path, as_request(options)))
+
+    def training_batches(
+        self,
+        where: str | None = None,
+        *,
+        batch_size: int = 1024,
+        history: int = 1,
+        columns: str | Iterable[str] = (),
+        shuffle: int = 0,
+        split: Mapping[str, float] | None = None,
+        part: str | None = None,
+        by: Literal["game", "player"] = "game",
+        per_game: int | None = None,
+        seed: int = 0,
+    ) -> TrainingBatches:
+        """The moves that are played where the condition holds, as arrays for training a model.
+
+        Each batch is a dict with `planes`, `move_index`, `legal`, and these `columns` of `moves`.
+        `shuffle` is the number of rows that are mixed at a time. `part` names one part of `split`.
+        """
+        self._check(where, of_games=False)
+        request = {
+            "where": where,
+            "history": history,
+            "columns": as_columns(columns),
+            "sampling": as_sampling(split, by, per_game, seed),
+            "part": part,
+        }
+        rows = self._native.training_rows(as_request(request))
+        return TrainingBatches(rows, batch_size, shuffle, seed)
 
     def verify(self) -> None:
         """Check every byte and every move of the corpus. Damage raises a `CorpusError`."""

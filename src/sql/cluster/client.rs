@@ -73,8 +73,11 @@ fn placement(plan: &LogicalPlan, cluster: &SessionState) -> Placement {
     let _ = for_each_node(plan, &mut |node| {
         if let LogicalPlan::TableScan(scan) = node {
             scans = true;
-            let is_shared = source_as_provider(&scan.source)
-                .is_ok_and(|table| CorpusTable::source_of(&*table).is_some() || table.is::<ListingTable>());
+            let is_shared =
+                source_as_provider(&scan.source).is_ok_and(|table| match CorpusTable::source_of(&*table) {
+                    Some(source) => source.sample.keeps_all() && source.training_columns.is_empty(),
+                    None => table.is::<ListingTable>(),
+                });
             if !is_shared {
                 local = Some(scan.table_name.table().to_owned());
             }

@@ -6,19 +6,20 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    ArrayRef, AsArray, BooleanArray, Float64Array, Int32Array, Int64Array, ListBuilder, RecordBatch,
-    StringArray, StringBuilder, UInt64Array,
+    Array, ArrayRef, AsArray, BooleanArray, Float64Array, Int32Array, Int64Array, ListArray, ListBuilder,
+    NullBufferBuilder, RecordBatch, StringArray, StringBuilder, UInt64Array,
 };
-use arrow::datatypes::{DataType, Float64Type, UInt64Type};
+use arrow::buffer::OffsetBuffer;
+use arrow::datatypes::{DataType, Field, Float64Type, UInt64Type};
 use datafusion::common::exec_datafusion_err;
 use datafusion::logical_expr::{
     ColumnarValue, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility,
 };
-use plyscan_engine::chess::{PieceSet, Planes, Ply, State};
+use plyscan_engine::chess::{MoveText, PieceSet, Planes, Ply, State};
 use plyscan_engine::cpu::VectorLevel;
 use plyscan_store::analysis::themes::{Classifier, ENDINGS, STRUCTURES};
-use plyscan_store::columns::{Texts, board, import, score};
-use shakmaty::{Color, Piece, Square};
+use plyscan_store::columns::{MoveTexts, Texts, board, import, score};
+use shakmaty::{CastlingMode, Color, Piece, Square};
 use twox_hash::XxHash3_128;
 
 use super::argument_type::ArgumentType::{Bitboard, Board, Integer, Number, Score, Text};
@@ -40,6 +41,8 @@ pub fn all() -> Vec<ColumnFunction> {
         .meaning(
             "The FEN without its counters: equal for positions that are the same by the rule of repetition",
         ),
+        ColumnFunction::new("legal_moves(board)", &[Board], DataType::new_list(Utf8, true), legal_moves)
+            .meaning("The legal moves, as a list in the notation of the column uci"),
         ColumnFunction::new("board_from_fen(fen)", &[Text], board::TYPE, board_from_fen)
             .meaning("The board of a legal FEN"),
         ColumnFunction::new("fen_at(score, ply)", &[Score, Integer], Utf8, fen_at)
@@ -85,6 +88,30 @@ fn board_from_fen(args: &Arguments) -> Result<ArrayRef> {
     let read = |fen: &str| Ok(Ply::alone(State::from_fen(fen)?));
     let plies = args.texts(0).map(|fen| fen.map(read).transpose()).collect::<Result<Vec<_>>>()?;
     Ok(board::optional_array(&plies))
+}
+
+fn legal_moves(args: &Arguments) -> Result<ArrayRef> {
+    const USUAL_MOVES: usize = 32;
+    let boards = &args.columns[0];
+    let mut texts = MoveTexts::with_capacity(USUAL_MOVES * boards.len());
+    let (mut lengths, mut known) = (Vec::with_capacity(boards.len()), NullBufferBuilder::new(boards.len()));
+    for (row, packed) in board::read_packed(boards)?.enumerate() {
+        let (state, mut len) = (packed.unpack().state, 0);
+        let mode = CastlingMode::from_chess960(packed.is_chess960 != 0 || state.needs_chess960());
+        let push = |legal| {
+            texts.push(Some(MoveText::uci(legal, mode)));
+            len += 1;
+        };
+        known.append(boards.is_valid(row) && state.for_each_legal_move(push).is_some());
+        lengths.push(len);
+    }
+    let field = Arc::new(Field::new_list_field(DataType::Utf8, true));
+    Ok(Arc::new(ListArray::try_new(
+        field,
+        OffsetBuffer::from_lengths(lengths),
+        texts.finish()?,
+        known.finish(),
+    )?))
 }
 
 fn fen_at(args: &Arguments) -> Result<ArrayRef> {

@@ -11,6 +11,7 @@ mod argument_type;
 mod boards;
 mod column_function;
 mod exact_sum;
+mod game_accuracy;
 mod imported;
 mod measures;
 mod numbers;
@@ -43,6 +44,7 @@ fn column_functions(catalog: &Arc<Catalog>) -> impl Iterator<Item = ColumnFuncti
     let power_functions = measures::power_functions(catalog.weights).into_iter();
     let with_catalog = power_functions
         .chain(numbers::all(catalog))
+        .chain(game_accuracy::all(catalog))
         .chain(tablebases::all(catalog))
         .chain([play_order::function(catalog)]);
     universal().chain(with_catalog.map(|function| function.belonging_to(catalog)))

@@ -15,7 +15,7 @@ use datafusion::common::tree_node::TreeNode;
 use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, Operator};
 use plyscan_engine::chess::{Keyword, Phase};
 use plyscan_engine::language::{Comparison, Expr, Fact, HeaderTest, Op};
-use plyscan_store::columns::{Column, GameColumn, HeaderColumn, PlyColumn, TableKind};
+use plyscan_store::columns::{BeforeColumn, Column, GameColumn, HeaderColumn, PlyColumn, TableKind};
 
 use super::functions::{Answer, LiteralCall};
 
@@ -72,6 +72,7 @@ pub fn translate(filter: &SqlExpr, kind: TableKind, affirmed: bool) -> Option<Ex
         _ => match call_on_table(filter)? {
             // Only `games` has a score, and it has no board.
             (Answer::Holds, expr) if kind == TableKind::Games => Some(expr.ever()),
+            (Answer::Holds, expr) if kind == TableKind::Moves => Some(expr.one_ply_later()),
             (Answer::Holds, expr) => Some(expr),
             (Answer::FirstPly | Answer::Count, _) => None,
         },
@@ -110,6 +111,7 @@ fn compared(left: &SqlExpr, kind: TableKind, op: Op, value: &ScalarValue, affirm
     match kind.column(&column.name).ok()? {
         Column::Ply(PlyColumn::Ply) => Some(Expr::Fact(Fact::Ply(comparison?))),
         Column::Ply(PlyColumn::Phase) => Some(Expr::Fact(Fact::Phase(exactly::<Phase>(word?)?))),
+        Column::Before(BeforeColumn::Phase) => Some(Expr::Fact(Fact::Phase(exactly(word?)?)).one_ply_later()),
         Column::Ply(PlyColumn::SideToMove) => Some(Expr::Fact(Fact::ToMove(exactly(word?)?))),
         // The language would ask each line for its own length, whereas the column has that of the main line.
         Column::Game(GameColumn::Header(column))

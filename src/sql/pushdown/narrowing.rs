@@ -1,5 +1,5 @@
-//! This module derives a condition of the query language from a filter on `plies` or `nodes` that has no exact
-//! translation.
+//! This module derives a condition of the query language from a filter on `plies`, `moves` or `nodes` that has no
+//! exact translation.
 //!
 //! The scan leaves out the rows that fail the condition, at the speed of the kernels. DataFusion still applies the
 //! filter, so the text of a move or a signature is made only for the rows that are left.
@@ -10,13 +10,13 @@
 
 use arrow::array::Array;
 use arrow::datatypes::DataType;
-use datafusion::common::ScalarValue;
+use datafusion::common::{Column as SqlColumn, ScalarValue};
 use datafusion::logical_expr::expr::{InList, Like};
 use datafusion::logical_expr::{BinaryExpr, Expr as SqlExpr, Operator};
 use plyscan_engine::chess::{Keyword, MoveWord, PieceSet, Planes, State, role_name};
 use plyscan_engine::language::{Comparison, Expr, Fact, Glob, Number, Op, Quantity, TimeOp};
 use plyscan_engine::real::Real;
-use plyscan_store::columns::{Column, MoveColumn, MoverColumn, PlyColumn, TableKind, board};
+use plyscan_store::columns::{BeforeColumn, Column, MoveColumn, MoverColumn, PlyColumn, TableKind, board};
 use plyscan_store::corpus::Corpus;
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
@@ -33,16 +33,27 @@ pub fn implied(filter: &SqlExpr, kind: TableKind, catalog: &Catalog) -> Option<E
     let is_outside_not = true;
     let implied_by_part =
         |part: &SqlExpr| translate(part, kind, is_outside_not).or_else(|| implied(part, kind, catalog));
-    let by_value = match filter {
-        SqlExpr::BinaryExpr(BinaryExpr { left, op: Operator::And, right }) => {
-            return [left, right]
-                .into_iter()
-                .filter_map(|part| implied_by_part(part))
-                .reduce(|a, b| Expr::and([a, b]));
-        }
+    let is_before_move = |column: &SqlColumn| matches!(kind.column(&column.name), Ok(Column::Before(_)));
+    match filter {
+        SqlExpr::BinaryExpr(BinaryExpr { left, op: Operator::And, right }) => [left, right]
+            .into_iter()
+            .filter_map(|part| implied_by_part(part))
+            .reduce(|a, b| Expr::and([a, b])),
         SqlExpr::BinaryExpr(BinaryExpr { left, op: Operator::Or, right }) => {
-            return Some(Expr::or([implied_by_part(left)?, implied_by_part(right)?]));
+            Some(Expr::or([implied_by_part(left)?, implied_by_part(right)?]))
         }
+        _ if !filter.column_refs().into_iter().any(is_before_move) => implied_by_test(filter, catalog),
+        // These columns of `moves` have the values that their namesakes in `plies` have one row earlier.
+        _ if filter.column_refs().into_iter().all(is_before_move) => {
+            implied_by_test(filter, catalog).map(Expr::one_ply_later)
+        }
+        _ => None,
+    }
+}
+
+/// Does what [`implied`] does for a filter on `plies` that is neither `AND` nor `OR`.
+fn implied_by_test(filter: &SqlExpr, catalog: &Catalog) -> Option<Expr> {
+    let by_value = match filter {
         SqlExpr::BinaryExpr(BinaryExpr { left, op, right }) => comparison_op(*op)
             .zip(right.as_literal())
             .and_then(|(op, value)| compared(left, op, value, catalog)),
@@ -66,7 +77,8 @@ pub fn implied(filter: &SqlExpr, kind: TableKind, catalog: &Catalog) -> Option<E
 }
 
 fn column(expr: &SqlExpr) -> Option<Column> {
-    TableKind::Plies.column(&expr.try_as_col()?.name).ok()
+    let name = &expr.try_as_col()?.name;
+    TableKind::Plies.column(name).or_else(|_| TableKind::Moves.column(name)).ok()
 }
 
 /// Returns the number of the language that equals a column which the user has attached.
@@ -136,9 +148,11 @@ fn column_equals(column: Column, text: &str) -> Option<Expr> {
         Column::Move(MoveColumn::To) => Expr::move_made(None, ANYWHERE, square()?),
         Column::Move(MoveColumn::Captured) => Expr::capture_made(Some(role()?)),
         Column::Move(MoveColumn::CapturedOrigin) => Expr::capture_made(None),
-        Column::Mover(MoverColumn::Name) => {
+        Column::Before(BeforeColumn::Fen) => position_of(text)?,
+        Column::Mover(player @ (MoverColumn::Name | MoverColumn::OpponentName)) => {
+            let named = |mover: Color| if player == MoverColumn::Name { mover } else { !mover };
             let moved_as =
-                |color| Expr::and([Expr::player_name(color, Glob::new(text)), after_turn_of(color)]);
+                |mover| Expr::and([Expr::player_name(named(mover), Glob::new(text)), after_turn_of(mover)]);
             Expr::or(Color::ALL.map(moved_as))
         }
         _ => return None,
@@ -155,17 +169,23 @@ fn call_equals(call: &SqlExpr, text: &str) -> Option<Expr> {
     match call_on_board(call)? {
         ("material_signature", _) => Expr::material(text),
         ("pawn_fen", _) => Some(Expr::pawn_structure(text.parse().ok()?)),
-        ("fen" | "epd", _) => {
-            let setup = text.parse::<Fen>().ok()?.into_setup();
-            let planes = Planes::from_board(&setup.board);
-            Some(Expr::position(&State { planes, turn: setup.turn, ..State::INITIAL }))
-        }
+        ("fen" | "epd", _) => position_of(text),
         ("piece_at", [square]) => {
             let square: Square = square.as_literal()?.try_as_str()??.parse().ok()?;
             Some(Expr::on(PieceSet::from_letters(text).ok()?, square.into()))
         }
         _ => None,
     }
+}
+
+/// Returns the condition that a position has the board and the side to move of a FEN.
+fn position_of(fen: &str) -> Option<Expr> {
+    let setup = fen.parse::<Fen>().ok()?.into_setup();
+    Some(Expr::position(&State {
+        planes: Planes::from_board(&setup.board),
+        turn: setup.turn,
+        ..State::INITIAL
+    }))
 }
 
 /// Returns a condition that holds wherever `san LIKE pattern` is TRUE. Each letter of the pattern must occur somewhere
@@ -259,6 +279,7 @@ fn where_column_has_value(column: Column, corpus: &Corpus) -> Option<Expr> {
             Some(Expr::Time(TimeOp::Prev, vec![has_eval()]))
         }
         Column::Ply(PlyColumn::Clock) => Some(has_clock()),
+        Column::Before(BeforeColumn::Clock) => Some(has_clock()),
         // A comment may state the time of a move that has no clock, and the language cannot ask for that.
         Column::TimeSpent if !corpus.has_elapsed_times() => Some(has_clock()),
         _ => None,

@@ -84,7 +84,7 @@ fn is_column(expr: &Arc<dyn PhysicalExpr>, index: usize) -> bool {
 /// Returns the index of the column `game_id`, if the plan is sure to give the rows of each game together.
 fn game_id_column(plan: &Arc<dyn ExecutionPlan>, config: &ConfigOptions) -> Result<Option<usize>> {
     if let Some(scan) = plan.downcast_ref::<ScanExec>() {
-        let fits = scan.request.source.kind == TableKind::Plies
+        let fits = matches!(scan.request.source.kind, TableKind::Plies | TableKind::Moves)
             && scan.widest_row().map_err(into_datafusion)? <= MAX_ROW_BYTES;
         return Ok(scan.schema().index_of(Column::Ply(PlyColumn::GameId).name()).ok().filter(|_| fits));
     }

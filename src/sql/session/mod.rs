@@ -29,10 +29,11 @@ use plyscan_store::background::{Background, Interrupt};
 use plyscan_store::columns::{Column, TableKind};
 use plyscan_store::corpus::{Corpus, ProtectedPaths};
 use plyscan_store::memory::default_limit;
+use plyscan_store::scan::RowSample;
 
 use self::planner::Planner;
 use self::workers::Workers;
-use super::catalog::Catalog;
+use super::catalog::{Catalog, TableSource};
 use super::errors::{from_datafusion, no_statement};
 use super::tables::corpus_table::CorpusTable;
 use super::tables::doubtful_headings::DoubtfulHeadings;
@@ -182,17 +183,29 @@ impl Session {
 
     /// Returns some columns of the rows that match a query, in the order of the corpus.
     #[doc(hidden)]
-    pub fn table(&self, kind: TableKind, query: Option<&str>, columns: &[Column]) -> Result<Rows> {
+    pub fn table(
+        &self,
+        kind: TableKind,
+        query: Option<&str>,
+        columns: &[Column],
+        sample: RowSample,
+    ) -> Result<Rows> {
+        let training_columns =
+            columns.iter().copied().filter(|column| matches!(column, Column::Training(_))).collect();
+        let source =
+            TableSource { sample, training_columns, ..TableSource::new(&self.catalog, kind, query)? };
         let order = kind.order().iter().map(|column| ident(column.name()).sort(true, false)).collect();
         let columns = columns.iter().map(|column| ident(column.name()));
-        self.read(kind, query, |rows| rows.sort(order)?.select(columns))
+        self.read(source, |rows| rows.sort(order)?.select(columns))
     }
 
     /// Returns the ids of the games that match a query, in ascending order.
     #[cfg(feature = "cluster")]
     #[doc(hidden)]
     pub fn game_ids(&self, query: &str) -> Result<Vec<plyscan_engine::chess::GameId>> {
-        let ids = self.table(TableKind::Games, Some(query), TableKind::Games.order())?.integers()?;
+        let ids = self
+            .table(TableKind::Games, Some(query), TableKind::Games.order(), RowSample::default())?
+            .integers()?;
         Ok(ids.into_iter().map(plyscan_engine::chess::GameId).collect())
     }
 
@@ -201,22 +214,23 @@ impl Session {
     #[doc(hidden)]
     pub fn count(&self, query: &str) -> Result<u64> {
         let count = datafusion::functions_aggregate::count::count_all();
-        let rows =
-            self.read(TableKind::Games, Some(query), |games| games.aggregate(Vec::new(), vec![count]))?;
+        let source = TableSource::new(&self.catalog, TableKind::Games, Some(query))?;
+        let rows = self.read(source, |games| games.aggregate(Vec::new(), vec![count]))?;
         Ok(rows.integers()?.into_iter().sum())
     }
 
-    /// Runs the plan that `build` makes of the rows that match a query.
+    /// Runs the plan that `build` makes of the rows of a table.
     fn read(
         &self,
-        kind: TableKind,
-        query: Option<&str>,
+        source: TableSource,
         build: impl FnOnce(DataFrame) -> datafusion::error::Result<DataFrame>,
     ) -> Result<Rows> {
         let planner = self.planner.clone();
-        let table = CorpusTable::open(&self.catalog, kind, query);
-        let frame =
-            table.and_then(|table| build(planner.context.read_table(table)?)).map_err(from_datafusion)?;
+        let frame = planner
+            .context
+            .read_table(CorpusTable::from_source(source))
+            .and_then(build)
+            .map_err(from_datafusion)?;
         Background::run(&self.planner.interrupt, move || planner.rows(frame, &Workers::start(1)?))
     }
 

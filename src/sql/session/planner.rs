@@ -90,7 +90,7 @@ impl Planner {
         let fills_a_table = matches!(effect, LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(_)));
         let mut warnings = Vec::new();
         if let LogicalPlan::Ddl(statement) = &mut plan {
-            self.let_replace_nodes(statement, &workers);
+            self.let_replace_table(statement, &workers);
         }
         match &mut plan {
             LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(create)) => {
@@ -116,10 +116,10 @@ impl Planner {
         }
     }
 
-    /// Lets a user's table or view take the place of the built-in table `nodes`, as that is a common name.
-    fn let_replace_nodes(&self, statement: &mut DdlStatement, workers: &Workers) {
+    /// Lets a user's table or view take the place of the built-in table `moves` or `nodes`, as those are common names.
+    fn let_replace_table(&self, statement: &mut DdlStatement, workers: &Workers) {
         let is_built_in = |name: &TableReference| {
-            name.table() == TableKind::Nodes.name()
+            [TableKind::Moves.name(), TableKind::Nodes.name()].contains(&name.table())
                 && workers
                     .wait(self.context.table_provider(name.clone()))
                     .is_ok_and(|table| CorpusTable::source_of(&*table).is_some())

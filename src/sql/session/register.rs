@@ -22,8 +22,8 @@ use crate::{Result, functions, rules};
 const ANNOTATIONS: &str = "annotations";
 const REJECTS: &str = "rejects";
 
-/// Returns whether a user's table may not have this name. Of the built-in tables, only `annotations` and `nodes` can be
-/// replaced.
+/// Returns whether a user's table may not have this name. Of the built-in tables, only `annotations`, `moves` and `nodes`
+/// can be replaced.
 pub fn is_reserved_table(name: &str) -> bool {
     [REJECTS, TableKind::Games.name(), TableKind::Plies.name()].contains(&name)
 }
@@ -76,14 +76,14 @@ pub fn functions(
     Ok((state, warnings))
 }
 
-/// Registers the tables `rejects`, `annotations`, `games`, `plies` and `nodes`.
+/// Registers the tables `rejects`, `annotations`, `games`, `plies`, `moves` and `nodes`.
 pub fn tables(catalog: &Arc<Catalog>, context: &SessionContext) -> datafusion::error::Result<()> {
     let corpus = catalog.corpus.clone();
     let rejects = table_of_batches(Reject::schema(), move || Box::new(corpus.reject_batches()))?;
     context.register_table(REJECTS, rejects)?;
     let annotations = DerivedTable::open(catalog, None, annotations::schema(), Scan::annotations)?;
     context.register_table(ANNOTATIONS, annotations)?;
-    for kind in [TableKind::Games, TableKind::Plies, TableKind::Nodes] {
+    for kind in [TableKind::Games, TableKind::Plies, TableKind::Moves, TableKind::Nodes] {
         context.register_table(kind.name(), CorpusTable::open(catalog, kind, None)?)?;
     }
     Ok(())

@@ -1,4 +1,4 @@
-//! This module presents `games`, `plies` and `nodes` to DataFusion as tables.
+//! This module presents `games`, `plies`, `moves` and `nodes` to DataFusion as tables.
 //!
 //! A [`CorpusTable`] tells DataFusion which filters its scan applies exactly and which it only narrows, and plans a
 //! [`ScanExec`] with them.

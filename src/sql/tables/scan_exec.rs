@@ -1,4 +1,4 @@
-//! This module implements the physical operator that scans `games`, `plies` or `nodes`. It takes each morsel (a run
+//! This module implements the physical operator that scans `games`, `plies`, `moves` or `nodes`. It takes each morsel (a run
 //! of consecutive games) through header predicates, the skip index and replay, and then builds the columns asked for.
 //!
 //! It is an operator over a table of morsels and not a leaf, as Ballista would run a leaf whole in every task. It
@@ -70,7 +70,7 @@ pub struct ScanExec {
 
 impl ScanExec {
     pub fn new(request: ScanRequest, state: &dyn Session) -> Result<ScanExec> {
-        let TableSource { catalog, kind, filter, is_tallied, .. } = &request.source;
+        let TableSource { catalog, kind, filter, is_tallied, sample, .. } = &request.source;
         let all_columns = request.source.columns();
         let table_schema = DFSchema::try_from(Column::schema(&all_columns))?;
         let (mut conjuncts, mut game_filters) = (vec![filter.clone()], Vec::new());
@@ -90,8 +90,9 @@ impl ScanExec {
             _ => (&request.projection[..], EqualRows::Repeated),
         };
         let columns = projection.iter().map(|&index| all_columns[index]).collect();
-        let mut table =
-            TableScan::new(&catalog.corpus, *kind, columns, Expr::and(conjuncts)).with_equal_rows(equal_rows);
+        let mut table = TableScan::new(&catalog.corpus, *kind, columns, Expr::and(conjuncts))
+            .with_equal_rows(equal_rows)
+            .with_sample(sample.clone());
         for filter in &game_filters {
             table.scan.add_filter(filter.clone());
         }
@@ -242,8 +243,11 @@ impl ExecutionPlan for ScanExec {
     ) -> Result<Arc<Statistics>> {
         let ScanRequest { source, filters, limit, .. } = &*self.request;
         let corpus = &source.catalog.corpus;
-        let all = corpus.games() as usize
-            + if source.kind == TableKind::Games { 0 } else { corpus.half_moves() as usize };
+        let all = match source.kind {
+            TableKind::Games => corpus.games(),
+            TableKind::Moves => corpus.half_moves(),
+            TableKind::Plies | TableKind::Nodes => corpus.games() + corpus.half_moves(),
+        } as usize;
         let conditions = filters.len() + usize::from(source.query.is_some());
         // This follows DataFusion's own guess that a condition keeps a fifth of the rows.
         let guess = (0..conditions).fold(all, |rows, _| rows.div_ceil(5)).min(limit.unwrap_or(usize::MAX));
@@ -252,6 +256,7 @@ impl ExecutionPlan for ScanExec {
             && conditions == 0
             && limit.is_none()
             && !self.has_dynamic_filters
+            && source.sample.keeps_all()
             && !source.is_tallied;
         let num_rows = match args.partition() {
             None if gives_all => Precision::Exact(all),

@@ -1,5 +1,5 @@
-//! This module defines the table functions that take a query in a FROM clause: `search`, `search_plies`, `search_nodes`,
-//! `novelties`, and one such as `graph_controls` for each table of the knowledge graph.
+//! This module defines the table functions that take a query in a FROM clause: `search`, `search_plies`, `search_moves`,
+//! `search_nodes`, `novelties`, and one such as `graph_controls` for each table of the knowledge graph.
 //!
 //! Their arguments must be literal texts, as a table is opened while the statement is planned.
 
@@ -73,6 +73,7 @@ pub fn all(catalog: &Arc<Catalog>) -> Vec<TableFunction> {
     let mut all = vec![
         TableFunction { name: "search".to_owned(), open: Box::new(move |texts| search(&for_games, texts)) },
         search_positions("search_plies", TableKind::Plies),
+        search_positions("search_moves", TableKind::Moves),
         search_positions("search_nodes", TableKind::Nodes),
         TableFunction::with_text_argument("novelties", move |query| novelties(&for_novelties, query)),
     ];
@@ -122,6 +123,7 @@ pub fn help() -> impl Iterator<Item = (String, String)> {
         ("search('QUERY')", "The rows of games that match; search('QUERY', 'ply') adds the ply that did"),
         ("novelties(['QUERY'])", "For each game, the first move that no earlier game had played"),
         ("search_plies('P')", "The rows of plies at which P holds"),
+        ("search_moves('P')", "The rows of moves that are played where P holds"),
         ("search_nodes('P')", "The rows of nodes at which P holds in some line"),
         ("read_plies('PATH')", "Stored or exported bitboard Parquet, with board"),
         ("graph_NAME(['QUERY'])", "A table of the knowledge graph, such as graph_controls or graph_piece"),

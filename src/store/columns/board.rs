@@ -5,12 +5,12 @@
 
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, FixedSizeBinaryArray};
+use arrow::array::{Array, ArrayRef, AsArray, FixedSizeBinaryArray, StringArray};
 use arrow::buffer::{Buffer, NullBuffer};
 use arrow::datatypes::DataType;
 use bytemuck::{Pod, Zeroable};
 use plyscan_engine::chess::{Keyword, MoveWord, Phase, Planes, Ply, State};
-use shakmaty::{Bitboard, Color, Square};
+use shakmaty::{Bitboard, CastlingMode, Color, Square};
 
 use super::ColumnError;
 
@@ -61,7 +61,8 @@ pub struct Packed {
     last_move: MoveWord,
     rights: Rights,
     phase: u8,
-    /// This byte is 0 in a column. In a corpus's starting position, it is 1 if the game is Chess960.
+    /// This byte is 1 if the position is from a game of Chess960. In a column, it is 1 only where the castling rights
+    /// could be taken for those of standard chess.
     pub is_chess960: u8,
 }
 
@@ -96,9 +97,16 @@ impl Builder {
         Builder(Vec::with_capacity(rows))
     }
 
+    /// Adds a position of a game with this kind of castling.
     #[inline(always)]
-    pub fn push(&mut self, ply: &Ply) {
-        self.0.push(Packed::new(ply));
+    pub fn push(&mut self, ply: &Ply, mode: CastlingMode) {
+        let is_chess960 = mode.is_chess960() && ply.state.castling.any() && !ply.state.needs_chess960();
+        self.0.push(Packed { is_chess960: is_chess960.into(), ..Packed::new(ply) });
+    }
+
+    /// Returns the FEN of each position in place of its board.
+    pub fn finish_as_fens(self) -> ArrayRef {
+        Arc::new(StringArray::from_iter_values(self.0.iter().map(|packed| packed.unpack().state.fen())))
     }
 
     pub fn finish(self, nulls: Option<NullBuffer>) -> ArrayRef {
@@ -119,11 +127,19 @@ pub fn optional_array(plies: &[Option<Ply>]) -> ArrayRef {
 
 /// Decodes every row of a `board` column. A null row gives an arbitrary position, so the caller must check for nulls.
 pub fn read(array: &dyn Array) -> Result<impl ExactSizeIterator<Item = Ply>, ColumnError> {
+    Ok(read_packed(array)?.map(
+        #[inline(always)]
+        |packed| packed.unpack(),
+    ))
+}
+
+/// Does what [`read`] does, and leaves each row packed.
+pub fn read_packed(array: &dyn Array) -> Result<impl ExactSizeIterator<Item = Packed>, ColumnError> {
     let boards = array.as_fixed_size_binary_opt().filter(|boards| *boards.data_type() == TYPE);
     let boards = boards.ok_or_else(|| ColumnError::NotBoards(array.data_type().clone()))?;
     let (rows, _) = boards.value_data().as_chunks::<{ size_of::<Packed>() }>();
     Ok(rows[..boards.len()].iter().map(
         #[inline(always)]
-        |row| bytemuck::pod_read_unaligned::<Packed>(row).unpack(),
+        |row| bytemuck::pod_read_unaligned::<Packed>(row),
     ))
 }

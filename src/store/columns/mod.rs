@@ -1,4 +1,4 @@
-//! This module defines the Arrow columns of the tables `games`, `plies` and `nodes`: their names, types and values.
+//! This module defines the Arrow columns of the tables `games`, `plies`, `moves` and `nodes`: their names, types and values.
 //!
 //! The Parquet files of a corpus, the results of a search and the SQL tables are all built from these definitions, so
 //! they agree. [`TableKind`] lists the columns of a table. Each is a [`Column`], which wraps a [`GameColumn`] for a
@@ -7,6 +7,7 @@
 
 pub mod annotations;
 mod attached;
+mod before;
 pub mod board;
 mod categories;
 mod error;
@@ -21,8 +22,10 @@ pub mod score;
 mod table;
 mod table_builder;
 mod texts;
+mod training;
 
 pub use self::attached::{AnalysisColumn, AnalysisColumnBuilder, UserColumn};
+pub use self::before::BeforeColumn;
 pub use self::categories::Categories;
 pub use self::error::{ColumnError, from_parquet};
 pub use self::game::{GameColumn, event_kind_array, read_tags, tag_pairs, timestamp};
@@ -35,3 +38,4 @@ pub use self::table::{
 };
 pub use self::table_builder::TableBuilder;
 pub use self::texts::{MoveTexts, Texts};
+pub use self::training::{TrainingColumn, TrainingColumnBuilder};

@@ -1,9 +1,9 @@
-//! This module lists the columns of the tables `games`, `plies` and `nodes`, and defines [`Column`], which is a column of
-//! any of them.
+//! This module lists the columns of the tables `games`, `plies`, `moves` and `nodes`, and defines [`Column`], which is a
+//! column of any of them.
 //!
 //! `games` has one row for each game, `plies` has one for each position of a main line, and `nodes` also has those of the
-//! variations. A column gives its name, its
-//! type and the data that it needs, so that a scan can read only that data.
+//! variations. `moves` has the rows of `plies` to which a move leads, but shows the position before that move. A column gives
+//! its name, its type and the data that it needs, so that a scan can read only that data.
 
 use std::sync::Arc;
 
@@ -12,7 +12,10 @@ use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use plyscan_engine::chess::{EventKind, Keyword, Sidecar};
 use shakmaty::Color;
 
-use super::{AnalysisColumn, ColumnError, GameColumn, LineColumn, MoveColumn, PlyColumn, UserColumn, board};
+use super::{
+    AnalysisColumn, BeforeColumn, ColumnError, GameColumn, LineColumn, MoveColumn, PlyColumn, TrainingColumn,
+    UserColumn, board,
+};
 use crate::{Error, Result};
 
 /// A stream of record batches that are computed on demand.
@@ -22,6 +25,7 @@ pub type Batches = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
 pub enum TableKind {
     Games,
     Plies,
+    Moves,
     Nodes,
 }
 
@@ -40,13 +44,17 @@ pub enum Column {
     Line(LineColumn),
     Analysis(AnalysisColumn),
     User(UserColumn),
+    Before(BeforeColumn),
+    Training(TrainingColumn),
 }
 
-/// A column of `plies` that describes the player who has just moved.
+/// A column that describes the player who has just moved, or that player's opponent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MoverColumn {
     Name,
     Rating,
+    OpponentName,
+    OpponentRating,
 }
 
 impl MoverColumn {
@@ -55,6 +63,8 @@ impl MoverColumn {
         match self {
             MoverColumn::Name => GameColumn::Player(color),
             MoverColumn::Rating => GameColumn::rating(color),
+            MoverColumn::OpponentName => GameColumn::Player(!color),
+            MoverColumn::OpponentRating => GameColumn::rating(!color),
         }
     }
 }
@@ -64,6 +74,7 @@ impl TableKind {
         match self {
             TableKind::Games => "games",
             TableKind::Plies => "plies",
+            TableKind::Moves => "moves",
             TableKind::Nodes => "nodes",
         }
     }
@@ -87,6 +98,22 @@ impl TableKind {
                     .chain(of_move)
                     .chain([Column::Game(GameColumn::OpeningName)])
                     .chain(AnalysisColumn::all().map(Column::Analysis))
+                    .collect()
+            }
+            TableKind::Moves => {
+                use MoverColumn::{Name, OpponentName, OpponentRating, Rating};
+                let of_game =
+                    GameColumn::all().filter(|column| !matches!(column, GameColumn::Id | GameColumn::Score));
+                let after_move =
+                    [PlyColumn::Move, PlyColumn::Clock, PlyColumn::EvalCentipawns, PlyColumn::EvalMate];
+                (self.order().iter().copied())
+                    .chain(BeforeColumn::ALL.iter().map(|&(column, _)| Column::Before(column)))
+                    .chain([Column::San, Column::Uci, Column::TimeSpent])
+                    .chain(after_move.map(Column::Ply))
+                    .chain(MoveColumn::all().map(Column::Move))
+                    .chain([Column::Analysis(AnalysisColumn::BetterMove)])
+                    .chain([Name, Rating, OpponentName, OpponentRating].map(Column::Mover))
+                    .chain(of_game.map(Column::Game))
                     .collect()
             }
             TableKind::Nodes => {
@@ -115,7 +142,9 @@ impl TableKind {
     pub fn order(self) -> &'static [Column] {
         match self {
             TableKind::Games => &[Column::Game(GameColumn::Id)],
-            TableKind::Plies => &[Column::Ply(PlyColumn::GameId), Column::Ply(PlyColumn::Ply)],
+            TableKind::Plies | TableKind::Moves => {
+                &[Column::Ply(PlyColumn::GameId), Column::Ply(PlyColumn::Ply)]
+            }
             TableKind::Nodes => {
                 &[Column::Ply(PlyColumn::GameId), Column::Line(LineColumn::Line), Column::Ply(PlyColumn::Ply)]
             }
@@ -138,6 +167,10 @@ impl Column {
             Column::Board => "board",
             Column::Mover(MoverColumn::Name) => "mover_name",
             Column::Mover(MoverColumn::Rating) => "mover_elo",
+            Column::Mover(MoverColumn::OpponentName) => "opponent_name",
+            Column::Mover(MoverColumn::OpponentRating) => "opponent_elo",
+            Column::Before(column) => column.name(),
+            Column::Training(column) => column.name(),
             Column::Move(column) => column.name(),
             Column::Line(column) => column.name(),
             Column::Analysis(column) => column.name(),
@@ -157,6 +190,8 @@ impl Column {
             Column::Line(column) => column.field(),
             Column::Analysis(column) => column.field(),
             Column::User(column) => column.field(),
+            Column::Before(column) => column.field(),
+            Column::Training(column) => column.field(),
         }
     }
 
@@ -167,6 +202,7 @@ impl Column {
             Column::Game(GameColumn::EventKind) => EventKind::names().collect(),
             Column::Ply(column) => column.categories(),
             Column::Move(column) => column.categories(),
+            Column::Before(BeforeColumn::Phase) => PlyColumn::Phase.categories(),
             Column::Game(_)
             | Column::San
             | Column::Uci
@@ -175,7 +211,9 @@ impl Column {
             | Column::Mover(_)
             | Column::Line(_)
             | Column::Analysis(_)
-            | Column::User(_) => Vec::new(),
+            | Column::User(_)
+            | Column::Before(_)
+            | Column::Training(_) => Vec::new(),
         }
     }
 
@@ -193,7 +231,9 @@ impl Column {
             | Column::Move(_)
             | Column::Line(_)
             | Column::Analysis(_)
-            | Column::User(_) => None,
+            | Column::User(_)
+            | Column::Before(_)
+            | Column::Training(_) => None,
         }
     }
 
@@ -211,10 +251,10 @@ impl Column {
     pub fn sidecars(self) -> &'static [Sidecar] {
         match self {
             Column::TimeSpent => &[Sidecar::Clocks, Sidecar::Elapsed],
-            Column::Ply(PlyColumn::Clock) => &[Sidecar::Clocks],
-            Column::Ply(PlyColumn::EvalCentipawns | PlyColumn::EvalMate) | Column::Analysis(_) => {
-                &[Sidecar::Evals]
-            }
+            Column::Ply(PlyColumn::Clock) | Column::Before(BeforeColumn::Clock) => &[Sidecar::Clocks],
+            Column::Ply(PlyColumn::EvalCentipawns | PlyColumn::EvalMate)
+            | Column::Analysis(_)
+            | Column::Before(BeforeColumn::BestMove) => &[Sidecar::Evals],
             Column::Move(column) => column.sidecars(),
             Column::Game(_)
             | Column::Ply(_)
@@ -223,7 +263,9 @@ impl Column {
             | Column::Board
             | Column::Mover(_)
             | Column::Line(_)
-            | Column::User(_) => &[],
+            | Column::User(_)
+            | Column::Before(_)
+            | Column::Training(_) => &[],
         }
     }
 }

@@ -35,7 +35,10 @@ pub use run::found_games::FoundGames;
 pub use run::plies::PlyFilter;
 pub use run::ply_matcher::{PlyMatcher, Trace};
 pub use run::ply_range::PlyRange;
+pub use run::stored_games::for_each_stored_game;
 pub use tables::column_builder::ClockRules;
+pub use tables::sample::RowSample;
+pub use tables::split::{SplitBy, SplitPart};
 pub use tables::table_scan::{COUNT_COLUMN, EqualRows, TableScan, count_field};
 pub use tables::tally::can_tally;
 

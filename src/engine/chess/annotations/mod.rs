@@ -3,6 +3,7 @@
 
 pub mod annotation;
 pub mod attached;
+pub mod game_accuracy;
 pub mod readings;
 pub mod time_spent;
 pub mod verdict;

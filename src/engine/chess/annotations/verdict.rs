@@ -31,6 +31,14 @@ pub fn win_chance(centipawns: f64) -> f64 {
     1.0 / (1.0 + (-SLOPE * centipawns).exp())
 }
 
+/// Returns the accuracy, from 0 to 100, of a move that has lost these winning chances.
+pub fn accuracy_of_loss(chances_lost: f64) -> f64 {
+    let fitted =
+        103.166_810_071_164_9 * (-4.354_415_386_753_951 * chances_lost).exp() - 3.166_924_740_191_411;
+    // Lichess adds one for the uncertainty of the analysis.
+    (fitted + 1.0).clamp(0.0, 100.0)
+}
+
 /// An evaluation as one side sees it.
 #[derive(Clone, Copy, Debug)]
 pub enum RelativeEval {
@@ -101,10 +109,7 @@ impl Verdict {
 
     /// Returns the accuracy of the move, from 0 to 100.
     pub fn accuracy(self) -> f64 {
-        let fitted = 103.166_810_071_164_9 * (-4.354_415_386_753_951 * self.chances_lost()).exp()
-            - 3.166_924_740_191_411;
-        // Lichess adds one for the uncertainty of the analysis.
-        (fitted + 1.0).clamp(0.0, 100.0)
+        accuracy_of_loss(self.chances_lost())
     }
 
     /// Classifies a bad move. Returns `None` for a move that is not even an inaccuracy, and for the engine's own

@@ -81,6 +81,15 @@ impl State {
         lenient(self.setup(self.passed)).ok()
     }
 
+    /// Calls `visit` with each legal move. Returns `None` if the position is not legal.
+    #[inline]
+    pub fn for_each_legal_move(self, mut visit: impl FnMut(MoveParts)) -> Option<()> {
+        for &legal in &self.to_chess()?.legal_moves() {
+            visit(MoveParts::from_move(self.turn, legal));
+        }
+        Some(())
+    }
+
     pub fn fen(&self) -> String {
         let fen = Fen::try_from_setup(self.setup(self.en_passant()));
         fen.unwrap_or_else(|lossy| lossy.ignore()).to_string()

@@ -2,6 +2,7 @@
 
 pub mod move_squares;
 pub mod move_word;
+pub mod policy;
 pub mod pseudo_legal;
 pub mod route;
 pub mod word_range;

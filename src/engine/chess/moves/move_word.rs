@@ -228,13 +228,7 @@ impl MoveWord {
 
     /// Encodes a move that shakmaty generated for `color`.
     pub fn from_move(color: Color, m: Move) -> MoveWord {
-        let special = match m {
-            Move::EnPassant { .. } => Special::EnPassant,
-            Move::Castle { .. } => Special::Castle,
-            _ => m.promotion().map_or(Special::None, Special::Promotion),
-        };
-        let (role, to, captured) = (m.role(), m.to(), m.capture());
-        MoveParts { color, role, from: m.from().unwrap_or(to), to, captured, special }.word()
+        MoveParts::from_move(color, m).word()
     }
 
     /// Writes the move as [`MoveParts`] displays it, and a null move as `--`. Returns `None` for any other word.
@@ -281,6 +275,18 @@ impl MoveWord {
 }
 
 impl MoveParts {
+    /// Converts a move that shakmaty generated for `color`.
+    #[inline]
+    pub fn from_move(color: Color, m: Move) -> MoveParts {
+        let special = match m {
+            Move::EnPassant { .. } => Special::EnPassant,
+            Move::Castle { .. } => Special::Castle,
+            _ => m.promotion().map_or(Special::None, Special::Promotion),
+        };
+        let (role, to, captured) = (m.role(), m.to(), m.capture());
+        MoveParts { color, role, from: m.from().unwrap_or(to), to, captured, special }
+    }
+
     /// Returns the move in which the king and the rook on these squares castle.
     pub(crate) fn castling(color: Color, king: Square, rook: Square) -> MoveParts {
         MoveParts { color, role: Role::King, from: king, to: rook, captured: None, special: Special::Castle }

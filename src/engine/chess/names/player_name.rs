@@ -127,6 +127,25 @@ impl PlayerName {
         })
     }
 
+    /// Returns a text that the usual spellings of a person share, and a few namesakes too. It has the first word of the
+    /// surname, the first initial, and any numbers.
+    pub fn coarse_key(&self) -> String {
+        let split = match &self.kind {
+            NameKind::OneWord(text) => return text.clone(),
+            NameKind::SurnameFirst => self.splits.last(),
+            NameKind::Team => self.splits.first(),
+            NameKind::Unordered => {
+                let mut with_given_names = self.splits.iter().filter(|split| !split.given.is_empty());
+                let has_family_name = |split: &&NameSplit| is_east_asian_surname(&split.surname_words);
+                with_given_names.clone().find(has_family_name).or(with_given_names.next())
+            }
+        };
+        let surname = split.and_then(|split| split.surname_words.iter().find(|word| !is_particle(word)));
+        let initial = split.and_then(|split| split.given.first()?.plain().get(..1));
+        let parts = surname.or(self.words.first()).map(NameWord::plain).into_iter().chain(initial);
+        parts.chain(self.numbers()).collect::<Vec<_>>().join(" ")
+    }
+
     /// Returns whether this name is `shorter` with a second surname, as `Alder Birch,A` is `Alder, Ann`.
     pub fn adds_surname_to(&self, shorter: &PlayerName) -> bool {
         !self.is_team()

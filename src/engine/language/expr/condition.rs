@@ -81,6 +81,16 @@ impl Expr {
         (Expr::and(of_game), Expr::and(of_plies))
     }
 
+    /// Returns the condition that holds at the ply after each at which this one does. What is about the whole game stays
+    /// apart, so that it is still tested first.
+    #[must_use]
+    pub fn one_ply_later(self) -> Expr {
+        match self.split_by_level() {
+            (of_game, Expr::Constant(true)) => of_game,
+            (of_game, of_plies) => Expr::and([of_game, Expr::Time(TimeOp::Prev, vec![of_plies])]),
+        }
+    }
+
     /// Builds the condition that a position has the board and the side to move of `state`, whatever its rights are.
     pub fn position(state: &State) -> Expr {
         Expr::and([

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
-use plyscan_engine::chess::{GameMoves, Judgement, Keyword, Phase, Speed, Verdict};
+use plyscan_engine::chess::{GameMoves, Judgement, Keyword, Phase, SideEvals, Speed, Verdict};
 use shakmaty::Color;
 
 use super::{CellStyle, Dossier};
@@ -93,6 +93,8 @@ fn rows<K>(labels: impl IntoIterator<Item = K>, groups: &[BothSides]) -> Vec<(K,
 /// The sums for each group of moves over which a mean is taken, for the report's side and for its opponents.
 #[derive(Default)]
 pub struct MoveStats {
+    /// The games with evaluations, by the colour of the report's side. Each game counts as one move.
+    judged_games: [BothSides; 2],
     /// The moves with evaluations, by the phase of the game.
     judged_by_phase: [BothSides; PHASES],
     /// The moves with evaluations, by which of the [`CLOCK_BANDS`] the clock was in after them.
@@ -105,6 +107,7 @@ pub struct MoveStats {
 
 impl MoveStats {
     pub fn merge(&mut self, other: MoveStats) {
+        merge_groups(&mut self.judged_games, other.judged_games);
         merge_groups(&mut self.judged_by_phase, other.judged_by_phase);
         merge_groups(&mut self.judged_by_clock, other.judged_by_clock);
         merge_groups(&mut self.clocked, other.clocked);
@@ -113,8 +116,20 @@ impl MoveStats {
         }
     }
 
-    /// Adds the accuracy, centipawn loss and judgement of each evaluated move. `side` is the report's side.
+    /// Adds the accuracy, centipawn loss and judgement of each evaluated move, and those of the whole game. `side` is the
+    /// report's side.
     pub fn add_verdicts(&mut self, game_moves: &GameMoves<'_>, side: Color) {
+        if game_moves.evals.is_empty() {
+            return;
+        }
+        for color in Color::ALL {
+            let evals = SideEvals::new(game_moves, color);
+            if let (Some(accuracy), Some(centipawn_loss)) = (evals.accuracy(), evals.mean_centipawn_loss()) {
+                let sums =
+                    MoveSums { centipawn_loss: centipawn_loss.round(), ..MoveSums::one_move(accuracy) };
+                self.judged_games[side.index()].add(color == side, sums);
+            }
+        }
         for ply in 1..=game_moves.evals.len() {
             let Some(verdict) = Verdict::at_ply(game_moves, ply) else { continue };
             let mut sums = MoveSums {
@@ -176,6 +191,7 @@ impl Dossier {
         self.add_time(moves)?;
         let by_phase = rows(phase_names(), &moves.judged_by_phase);
         let by_clock = rows(CLOCK_BANDS.map(|(_, label)| label), &moves.judged_by_clock);
+        self.add_game_accuracy(moves)?;
         let mut all = MoveSums::default();
         by_phase.iter().for_each(|(_, both)| all += both.own);
         if let (Some(accuracy), Some(blunders)) = (all.mean(all.measure), all.percent(Judgement::Blunder)) {
@@ -192,6 +208,28 @@ impl Dossier {
         self.add_accuracy("accuracy_by_phase", "Accuracy by phase", note, "phase", &by_phase)?;
         let note = "The same, by the time that was left after the move.";
         self.add_accuracy("accuracy_by_clock", "Accuracy by the clock", note, "clock", &by_clock)
+    }
+
+    fn add_game_accuracy(&mut self, moves: &MoveStats) -> Result<()> {
+        let by_side = rows(Color::names(), &moves.judged_games);
+        let mut all = MoveSums::default();
+        by_side.iter().for_each(|(_, both)| all += both.own);
+        if let (Some(accuracy), Some(loss)) = (all.mean(all.measure), all.mean(all.centipawn_loss)) {
+            self.summary.push(format!(
+                "A game has an accuracy of {accuracy:.1} on average, and loses {loss:.0} centipawns a move"
+            ));
+        }
+        let mut table = TableBuilder::new(&by_side);
+        table.text("side", |(side, _)| Some(side));
+        table.count("games", |(_, both)| both.own.moves);
+        table.fraction("game_accuracy", |(_, both)| both.own.mean(both.own.measure));
+        table.fraction("acpl", |(_, both)| both.own.mean(both.own.centipawn_loss));
+        table.fraction("opponent_game_accuracy", |(_, both)| both.opponent.mean(both.opponent.measure));
+        table.fraction("opponent_acpl", |(_, both)| both.opponent.mean(both.opponent.centipawn_loss));
+        let note =
+            "These are means of the accuracy and the average centipawn loss that Lichess shows for a game.";
+        self.add("accuracy_by_game", "Accuracy of whole games", note, table.finish()?);
+        Ok(())
     }
 
     /// Adds a section with the accuracy and the errors of each group of moves. `grouped_by` names its first column.

@@ -12,6 +12,7 @@ use plyscan_engine::chess::ColumnName;
 use plyscan_engine::real::Real;
 
 use super::error::AttachError;
+use crate::columns::TableKind;
 use crate::columns::{BATCH_ROWS, UserColumn};
 use crate::input::guarded;
 use crate::scan::ListedColumn;
@@ -147,7 +148,7 @@ fn numbers_the_rows(name: &str) -> bool {
 
 fn user_column(field: &Field) -> Result<UserColumn> {
     let name = ColumnName::new(field.name())?;
-    if ListedColumn::named(name.as_str()).is_ok() {
+    if ListedColumn::named(name.as_str()).is_ok() || TableKind::Moves.column(name.as_str()).is_ok() {
         Err(AttachError::BuiltIn(name.to_string()).into())
     } else if is_number(field.data_type()) {
         Ok(UserColumn { name, whole: is_whole(field.data_type()) })

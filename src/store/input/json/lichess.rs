@@ -1,7 +1,7 @@
 //! This module converts a game of Lichess's JSON to PGN.
 //!
 //! The game gets the tags and comments that Lichess's own PGN export would give it, so that both exports compile alike.
-//! Clocks and evaluations become `[%clk]` and `[%eval]` commands.
+//! Clocks and evaluations become `[%clk]` and `[%eval]` commands, and the figures of an analysis become further tags.
 
 use std::fmt::Write;
 
@@ -61,6 +61,13 @@ impl LichessGame {
         });
         set_both(["WhiteTitle", "BlackTitle"], |player| player.user.as_ref()?.title.clone());
         set_both(["WhiteBerserk", "BlackBerserk"], |player| player.berserk?.then(|| "true".to_owned()));
+        set_both(["WhiteAccuracy", "BlackAccuracy"], |player| Some(player.analysis?.accuracy?.to_string()));
+        set_both(["WhiteACPL", "BlackACPL"], |player| Some(player.analysis?.acpl?.0.to_string()));
+        set_both(["WhiteInaccuracies", "BlackInaccuracies"], |player| {
+            Some(player.analysis?.inaccuracy?.0.to_string())
+        });
+        set_both(["WhiteMistakes", "BlackMistakes"], |player| Some(player.analysis?.mistake?.0.to_string()));
+        set_both(["WhiteBlunders", "BlackBlunders"], |player| Some(player.analysis?.blunder?.0.to_string()));
         tags.set_known("Variant", self.variant.as_deref().map(variant_name));
         tags.set_known("TimeControl", self.time_control());
         tags.set_known("ECO", self.opening.as_ref().and_then(|opening| opening.eco.as_ref()));

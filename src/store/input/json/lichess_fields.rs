@@ -55,6 +55,17 @@ pub struct LichessPlayer {
     pub rating: Option<Whole>,
     pub rating_diff: Option<Whole>,
     pub berserk: Option<bool>,
+    pub analysis: Option<PlayerAnalysis>,
+}
+
+/// Lichess's figures for one player's moves in an analysed game.
+#[derive(Clone, Copy, Deserialize)]
+pub struct PlayerAnalysis {
+    pub accuracy: Option<f64>,
+    pub acpl: Option<Whole>,
+    pub inaccuracy: Option<Whole>,
+    pub mistake: Option<Whole>,
+    pub blunder: Option<Whole>,
 }
 
 #[derive(Deserialize)]

@@ -13,4 +13,5 @@ pub mod plies;
 pub mod ply_matcher;
 pub mod ply_range;
 pub mod replay_stage;
+pub mod stored_games;
 pub mod stored_runs;

@@ -8,12 +8,12 @@ use std::ops::Range;
 use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{GameId, GameMoves, Sidecars};
 use plyscan_engine::cpu::VectorLevel;
-use plyscan_engine::error::Invalid;
 use plyscan_engine::kernel::{Evaluator, GameTest, Program, Replay, Span};
 use plyscan_engine::language::{Expr, Number};
 
 use super::game_tester::GameTester;
 use super::ply_range::PlyRange;
+use super::stored_games::by_morsel;
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::corpus::{Corpus, Morsel, NoSuchGame};
@@ -21,15 +21,6 @@ use crate::scan::ScanOptions;
 use crate::scan::plan::game_tester;
 use crate::scan::plan::options::moves_for;
 use crate::scan::plan::window::Window;
-
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "the score of game {0} is from another corpus; a query that asks about headers, notes or variations \
-     needs the corpus that the score came from"
-)]
-struct ForeignScore(GameId);
-
-impl Invalid for ForeignScore {}
 
 /// A compiled set of expressions. A matcher caches by segment number, so it must be used with one corpus only.
 pub struct PlyMatcher {
@@ -142,37 +133,15 @@ impl PlyMatcher {
         {
             return self.trace(present.map(|(row, (_, moves))| Ok((row, moves))), &[], visit);
         }
-        let mut by_id: Vec<(GameId, usize)> = present.map(|(row, (id, _))| (id, row)).collect();
-        by_id.sort_unstable();
-        let mut rest = &by_id[..];
-        while let Some(&(next, _)) = rest.first() {
-            let morsel = corpus.locate(next)?.ok_or(ForeignScore(next))?;
-            let (here, later) =
-                rest.split_at(rest.partition_point(|&(id, _)| id <= morsel.id(morsel.len() - 1)));
-            let mut games = Bits::zeros(morsel.len());
-            let morsel_moves = morsel.moves(Sidecars::NONE)?;
-            for &(id, row) in here {
-                let index = morsel.index_of(id).ok_or(ForeignScore(id))?;
-                let stored = morsel_moves.get(index)?;
-                let is_stored = |(_, given): (_, GameMoves<'_>)| {
-                    given.start == stored.start && given.words == stored.words
-                };
-                if !rows[row].is_some_and(is_stored) {
-                    return Err(ForeignScore(id).into());
+        by_morsel(corpus, rows, |morsel, here| {
+            let games = Bits::with_ones(morsel.len(), here.iter().map(|found| found.index));
+            self.trace_morsel(morsel, &games, |index, expr, trace| {
+                let from_game = &here[here.partition_point(|found| found.index < index)..];
+                for found in from_game.iter().take_while(|found| found.index == index) {
+                    visit(found.row, expr, trace);
                 }
-                games.set(index, true);
-            }
-            self.trace_morsel(&morsel, &games, |index, expr, trace| {
-                let id = morsel.id(index);
-                let same_game =
-                    here[here.partition_point(|row| row.0 < id)..].iter().take_while(|row| row.0 == id);
-                for &(_, row) in same_game {
-                    visit(row, expr, trace);
-                }
-            })?;
-            rest = later;
-        }
-        Ok(())
+            })
+        })
     }
 
     /// Traces the moves of one line of a game of `corpus`, which come with their clocks, evaluations and annotations.

@@ -16,8 +16,8 @@ use shakmaty::attacks::king_attacks;
 
 use crate::Result;
 use crate::columns::{
-    AnalysisColumnBuilder, Column, LineColumn, MoveColumnBuilder, MoveTexts, PlyColumn, PlyRows, Texts,
-    UserColumn, board,
+    AnalysisColumn, AnalysisColumnBuilder, BeforeColumn, Column, LineColumn, MoveColumnBuilder, MoveTexts,
+    PlyColumn, PlyRows, Texts, TrainingColumnBuilder, UserColumn, board,
 };
 use crate::corpus::{Morsel, MorselMoves};
 use crate::scan::PlyRange;
@@ -52,6 +52,10 @@ pub enum ColumnBuilder {
     Line(LineColumn, Int32Builder),
     Analysis(AnalysisColumnBuilder),
     User(UserColumn, Vec<Real>),
+    Fen(board::Builder),
+    /// The clock of the side to move, which is the one that it had after its previous move.
+    OwnClock(Float64Builder),
+    Training(TrainingColumnBuilder),
 }
 
 /// To reach a board that is more plies ahead than this, it is faster to replay only the pieces from the game's start.
@@ -59,6 +63,8 @@ const MOST_PASSED_PLIES: usize = 24;
 
 impl ColumnBuilder {
     /// Creates a builder with capacity for `rows` rows. Returns `None` for a column that repeats one of `games`.
+    ///
+    /// The builder of a column that [looks before the move](looks_before_move) must be given the plies before its rows.
     pub fn new(column: Column, rows: usize) -> Option<ColumnBuilder> {
         match column {
             Column::Game(_) | Column::Ply(PlyColumn::GameId) | Column::Mover(_) => None,
@@ -71,6 +77,23 @@ impl ColumnBuilder {
             Column::Uci => Some(ColumnBuilder::Uci(MoveTexts::with_capacity(rows))),
             Column::TimeSpent => Some(ColumnBuilder::TimeSpent(Float64Builder::with_capacity(rows))),
             Column::Board => Some(ColumnBuilder::Board(board::Builder::with_capacity(rows))),
+            Column::Before(BeforeColumn::MoveNumber) => {
+                ColumnBuilder::new(Column::Ply(PlyColumn::MoveNumber), rows)
+            }
+            Column::Before(BeforeColumn::Phase) => ColumnBuilder::new(Column::Ply(PlyColumn::Phase), rows),
+            Column::Before(BeforeColumn::Board) => ColumnBuilder::new(Column::Board, rows),
+            Column::Before(BeforeColumn::BestMove) => {
+                ColumnBuilder::new(Column::Analysis(AnalysisColumn::BestMove), rows)
+            }
+            Column::Before(BeforeColumn::Fen) => {
+                Some(ColumnBuilder::Fen(board::Builder::with_capacity(rows)))
+            }
+            Column::Before(BeforeColumn::Clock) => {
+                Some(ColumnBuilder::OwnClock(Float64Builder::with_capacity(rows)))
+            }
+            Column::Training(column) => {
+                Some(ColumnBuilder::Training(TrainingColumnBuilder::new(column, rows)))
+            }
         }
     }
 
@@ -108,7 +131,11 @@ impl ColumnBuilder {
                 let spent = clock_rules.seconds_spent(moves);
                 seconds.extend(plies_of(ranges).map(spent));
             }
-            ColumnBuilder::Board(boards) => {
+            ColumnBuilder::OwnClock(seconds) => {
+                seconds.extend(plies_of(ranges).map(|ply| moves.clock_at(ply.checked_sub(1)?).seconds()));
+            }
+            ColumnBuilder::Training(builder) => builder.append(&moves, plies_of(ranges)),
+            ColumnBuilder::Board(boards) | ColumnBuilder::Fen(boards) => {
                 let (mut positions, mut next) = (moves.plies_in(rows.plies.clone()), first);
                 for PlyRange { plies, .. } in ranges {
                     if plies.start > next + MOST_PASSED_PLIES {
@@ -116,7 +143,7 @@ impl ColumnBuilder {
                     }
                     for (ply, position) in (next..plies.end).zip(&mut positions) {
                         if ply >= plies.start {
-                            boards.push(&position);
+                            boards.push(&position, moves.castling_mode);
                         }
                     }
                     next = plies.end;
@@ -129,14 +156,23 @@ impl ColumnBuilder {
         match self {
             ColumnBuilder::Stored(column, keys) => Ok(column.array(keys, texts)),
             ColumnBuilder::San(texts) | ColumnBuilder::Uci(texts) => texts.finish(),
-            ColumnBuilder::TimeSpent(mut seconds) => Ok(Arc::new(seconds.finish())),
+            ColumnBuilder::TimeSpent(mut seconds) | ColumnBuilder::OwnClock(mut seconds) => {
+                Ok(Arc::new(seconds.finish()))
+            }
             ColumnBuilder::Move(builder) => builder.finish(),
             ColumnBuilder::Line(_, mut values) => Ok(Arc::new(values.finish())),
             ColumnBuilder::Analysis(builder) => Ok(builder.finish()),
             ColumnBuilder::User(column, values) => Ok(column.array(&values)),
             ColumnBuilder::Board(boards) => Ok(boards.finish(None)),
+            ColumnBuilder::Fen(boards) => Ok(boards.finish_as_fens()),
+            ColumnBuilder::Training(builder) => builder.finish(),
         }
     }
+}
+
+/// Returns whether a column of `moves` is built from the ply before its row's.
+pub fn looks_before_move(column: Column) -> bool {
+    matches!(column, Column::Before(_) | Column::Training(_))
 }
 
 /// Returns a reader of the morsel's moves, with all that these columns need beside them.
@@ -160,7 +196,7 @@ pub fn span(ranges: &[PlyRange]) -> Range<usize> {
 }
 
 #[inline(always)]
-pub fn plies_of(ranges: &[PlyRange]) -> impl Iterator<Item = usize> {
+pub fn plies_of(ranges: &[PlyRange]) -> impl Iterator<Item = usize> + Clone {
     ranges.iter().flat_map(|range| range.plies.clone())
 }
 

@@ -2,5 +2,7 @@
 
 pub mod column_builder;
 pub mod ply_batches;
+pub mod sample;
+pub mod split;
 pub mod table_scan;
 pub mod tally;

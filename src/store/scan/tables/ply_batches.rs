@@ -1,4 +1,4 @@
-//! This module builds Arrow batches of the tables `plies` and `nodes` for ranges of plies in one morsel.
+//! This module builds Arrow batches of the tables `plies`, `moves` and `nodes` for ranges of plies in one morsel.
 //!
 //! The tables are not stored, so their columns are rebuilt by replaying the move words. Columns that come from `games` are
 //! read once for each game and repeated for its rows. A batch is cut both by its number of rows and by the bytes that
@@ -17,7 +17,7 @@ use plyscan_engine::chess::{
 use plyscan_engine::cpu::VectorLevel;
 use shakmaty::Color;
 
-use super::column_builder::{ClockRules, ColumnBuilder, moves_for, sidecars_for, span};
+use super::column_builder::{ClockRules, ColumnBuilder, looks_before_move, moves_for, sidecars_for, span};
 use crate::Result;
 use crate::columns::{BATCH_BYTES, BATCH_ROWS, Column, PlyRows, Texts, row_bytes};
 use crate::corpus::Morsel;
@@ -181,7 +181,8 @@ impl PlyBatches {
     #[inline(always)]
     fn replay(&self, ranges: &[PlyRange], builders: &mut [Option<ColumnBuilder>]) -> Result<()> {
         let morsel_moves = moves_for(&self.morsel, &self.columns)?;
-        let mut buffer = Vec::new();
+        let (mut buffer, mut earlier_buffer, mut earlier) = (Vec::new(), Vec::new(), Vec::new());
+        let looks_before = self.columns.iter().copied().any(looks_before_move);
         for of_game in ranges.chunk_by(|a, b| a.index == b.index) {
             let index = of_game[0].index;
             let (id, main) = (self.morsel.id(index), morsel_moves.get(index)?);
@@ -191,8 +192,22 @@ impl PlyBatches {
             let (on_main_line, in_variations) = PlyRange::split_off_variations(of_game);
             if !on_main_line.is_empty() {
                 let mut rows = PlyRows::new(id, main, span(on_main_line), &mut buffer);
-                for builder in builders.iter_mut().flatten() {
-                    builder.append(&mut rows, on_main_line, clock_rules, &Variations::NONE);
+                if looks_before {
+                    let shifted = |range: &PlyRange| {
+                        PlyRange::on_main_line(index, range.plies.start - 1..range.plies.end - 1)
+                    };
+                    earlier.clear();
+                    earlier.extend(on_main_line.iter().map(shifted));
+                }
+                let mut earlier_rows =
+                    looks_before.then(|| PlyRows::new(id, main, span(&earlier), &mut earlier_buffer));
+                for (builder, &column) in builders.iter_mut().zip(self.columns.iter()) {
+                    let Some(builder) = builder else { continue };
+                    let (rows, ranges) = match &mut earlier_rows {
+                        Some(earlier_rows) if looks_before_move(column) => (earlier_rows, &earlier[..]),
+                        _ => (&mut rows, on_main_line),
+                    };
+                    builder.append(rows, ranges, clock_rules, &Variations::NONE);
                 }
             }
             if let Ok(found) = self.branched.binary_search_by_key(&index, |game| game.index) {

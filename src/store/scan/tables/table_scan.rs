@@ -1,4 +1,4 @@
-//! This module reads the rows of the tables `games`, `plies`, `nodes` and `annotations` that pass a filter.
+//! This module reads the rows of the tables `games`, `plies`, `moves`, `nodes` and `annotations` that pass a filter.
 //!
 //! A [`TableScan`] turns the selections of morsels into Arrow batches of bounded size. The caller runs the scan, and
 //! so decides how the morsels are spread over threads.
@@ -12,6 +12,7 @@ use plyscan_engine::chess::Sidecar;
 use plyscan_engine::language::Expr;
 
 use super::ply_batches::PlyBatches;
+use super::sample::RowSample;
 use super::tally::{GameTally, MOST_MORSELS, Tally, with_counts};
 use crate::Result;
 use crate::columns::{Batches, Column, GameColumn, TableKind, annotations, batches_or_error};
@@ -48,6 +49,7 @@ pub struct TableScan {
     /// The schema of `columns`, without any count.
     column_schema: SchemaRef,
     equal_rows: EqualRows,
+    sample: RowSample,
 }
 
 impl TableScan {
@@ -64,6 +66,7 @@ impl TableScan {
             kind,
             column_schema: Column::schema(&columns),
             equal_rows: EqualRows::Repeated,
+            sample: RowSample::default(),
             columns: columns.into(),
         }
     }
@@ -71,6 +74,12 @@ impl TableScan {
     #[must_use]
     pub fn with_equal_rows(self, equal_rows: EqualRows) -> TableScan {
         TableScan { equal_rows, ..self }
+    }
+
+    #[must_use]
+    pub fn with_sample(mut self, sample: RowSample) -> TableScan {
+        sample.restrict(&mut self.scan);
+        TableScan { sample, ..self }
     }
 
     pub fn schema(&self) -> SchemaRef {
@@ -108,14 +117,23 @@ impl TableScan {
         for selection in selections.into_iter().filter(|selection| selection.games.any()) {
             batches.push(match self.kind {
                 TableKind::Games => self.first_games(selection, limit.unwrap_or(usize::MAX))?,
-                TableKind::Plies | TableKind::Nodes => self.plies_of(selection)?,
+                TableKind::Plies | TableKind::Moves | TableKind::Nodes => self.plies_of(selection)?,
             });
         }
         Ok(Box::new(batches.into_iter().flatten()))
     }
 
     fn plies_of(&self, selection: Selection) -> Result<Batches> {
-        let ranges = self.plies.ranges(&selection)?;
+        let mut ranges = self.plies.ranges(&selection)?;
+        if self.kind == TableKind::Moves {
+            // No move leads to ply 0.
+            ranges.iter_mut().for_each(|range| range.plies.start = range.plies.start.max(1));
+            ranges.retain(|range| !range.plies.is_empty());
+        }
+        let ranges = self.sample.draw(&selection.morsel, ranges)?;
+        if ranges.is_empty() {
+            return Ok(Box::new(std::iter::empty()));
+        }
         if self.equal_rows == EqualRows::Repeated {
             return self.ply_batches(selection.morsel, ranges);
         }

@@ -82,7 +82,9 @@ impl KeySource {
             | Column::Move(_)
             | Column::TimeSpent
             | Column::Analysis(_)
-            | Column::User(_) => {
+            | Column::User(_)
+            | Column::Before(_)
+            | Column::Training(_) => {
                 return None;
             }
         })
