@@ -120,7 +120,7 @@ impl ExportRequest {
             ExportedTable::Moves => {
                 (TableKind::Moves, usual_columns_of_moves().into_iter().chain(attached).collect())
             }
-            ExportedTable::Games => (TableKind::Games, TableKind::Games.columns()),
+            ExportedTable::Games => (TableKind::Games, corpus.columns(TableKind::Games)),
             ExportedTable::Plies if !self.variations => {
                 (TableKind::Plies, stored().chain(attached).collect())
             }

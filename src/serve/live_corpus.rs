@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use plyscan_store::compile::source_stamp;
-use plyscan_store::corpus::{Corpus, MANIFEST_FILE};
+use plyscan_store::corpus::{Corpus, MANIFEST_FILE, member_folders};
 use plyscan_store::parallel::beside;
 
 use super::snapshot::Snapshot;
@@ -27,10 +27,14 @@ struct Snapshots {
     outdated: Vec<Weak<Snapshot>>,
 }
 
-/// Returns the stamp of the manifest, which every change replaces, or of the file of games if `path` names one. Returns
-/// `None` if the file cannot be examined.
+/// Returns the stamp of the manifest, which every change replaces, of all the manifests of a union, or of the file of games
+/// if `path` names one. Returns `None` if a file cannot be examined.
 fn stamp_of(path: &Path) -> Option<String> {
-    source_stamp(&path.join(MANIFEST_FILE)).or_else(|_| source_stamp(path)).ok()
+    let of_corpus = |folder: &Path| source_stamp(&folder.join(MANIFEST_FILE));
+    match &member_folders(path)[..] {
+        [] => of_corpus(path).or_else(|_| source_stamp(path)).ok(),
+        members => members.iter().map(|member| of_corpus(member).ok()).collect(),
+    }
 }
 
 impl LiveCorpus {

@@ -19,13 +19,13 @@ use crate::corpus::Corpus;
 use crate::output::diagram::Diagram;
 use crate::output::{Format, WriteOptions, WriteSummary, power};
 use crate::scan::{Matches, ResultSet, Scan};
-use crate::{Result, Weights, wildcards};
+use crate::{Result, Weights};
 
 impl Corpus {
-    /// Opens a corpus or a PGN file. A PGN file is compiled into the user's cache, and that copy is reused until the
-    /// file changes.
+    /// Opens what [`Corpus::open`] does, or a file of games. That is compiled into the user's cache, and the copy is reused
+    /// until the file changes.
     pub fn open_or_compile(path: impl AsRef<Path>) -> Result<Corpus> {
-        let (corpus, _) = open_or_compile(&wildcards::expand_one(path.as_ref())?, &())?;
+        let (corpus, _) = open_or_compile(path.as_ref(), &())?;
         Ok(corpus)
     }
 

@@ -7,11 +7,14 @@ use std::path::{Path, PathBuf};
 
 use crate::{Error, Result};
 
+pub fn is_pattern(path: &Path) -> bool {
+    path.to_str().is_some_and(|text| text.trim_start_matches(r"\\?\").contains(['*', '?'])) && !path.exists()
+}
+
 /// Returns the paths that `path` stands for, in the order of their names. A path that exists, or that has no wildcard,
 /// stands for itself. A pattern that matches nothing is an error.
 pub fn expand(path: &Path) -> Result<Vec<PathBuf>> {
-    let is_pattern = |text: &&str| text.trim_start_matches(r"\\?\").contains(['*', '?']) && !path.exists();
-    let Some(text) = path.to_str().filter(is_pattern) else { return Ok(vec![path.to_owned()]) };
+    let Some(text) = path.to_str().filter(|_| is_pattern(path)) else { return Ok(vec![path.to_owned()]) };
     let options = glob::MatchOptions {
         case_sensitive: !cfg!(windows),
         require_literal_separator: true,

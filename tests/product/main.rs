@@ -49,5 +49,7 @@ mod storage;
 mod support;
 mod themes;
 mod trees;
+#[cfg(feature = "sql")]
+mod unions;
 mod upkeep;
 mod worksheets;

@@ -58,7 +58,7 @@ def readers_folder(tmp_path, monkeypatch):
     folder, programs = tmp_path / "work", tmp_path / "bin"
     folder.mkdir()
     programs.mkdir()
-    for name in ["data", "sql"]:
+    for name in ["data", "sql", "tests"]:
         (folder / name).symlink_to(ROOT / name)
     (programs / "plyscan").symlink_to(Path(os.environ["PLYSCAN"]).resolve())
     # `plyscan serve` must start no browser, and leave its file for one in no folder of the user's.

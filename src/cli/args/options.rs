@@ -18,7 +18,6 @@ use plyscan_store::corpus::{Corpus, Mode, ProtectedPaths};
 use plyscan_store::edit::Change;
 use plyscan_store::output::{counted, spinner};
 use plyscan_store::parallel::no_thread;
-use plyscan_store::wildcards;
 
 use crate::cli::error::CommandError;
 use crate::cli::terminal::{Progress, commit_with_progress, say, warn};
@@ -154,7 +153,7 @@ fn parse_size(text: &str) -> Result<usize, &'static str> {
 
 #[derive(Args)]
 pub struct Source {
-    /// A corpus folder; or a PGN file, which is compiled into your cache and reused until it changes
+    /// A corpus folder; several, as their folder or a pattern in quotes; or a file of games, which is compiled into your cache
     #[arg(value_name = "CORPUS")]
     pub path: PathBuf,
 }
@@ -163,7 +162,7 @@ impl Source {
     /// Opens the corpus. A file of games is first compiled into the user's cache, unless it is there already.
     pub fn open(&self) -> Result<Corpus> {
         let progress = Progress::default();
-        let (corpus, report) = open_or_compile(&wildcards::expand_one(&self.path)?, &progress)?;
+        let (corpus, report) = open_or_compile(&self.path, &progress)?;
         if let Some(report) = report {
             progress.summarize(&report, &format!("cached {}:", self.path.display()));
         }
@@ -204,6 +203,7 @@ impl Target {
     pub fn announced_mode(&self) -> Mode {
         if self.overwrite
             && let Ok(corpus) = Corpus::open(&self.output)
+            && corpus.union_size().is_none()
         {
             let analysed = corpus.analysed_games().map_or(0, |games| games.by_engine.values().sum());
             if analysed > 0 {

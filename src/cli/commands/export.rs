@@ -84,6 +84,7 @@ impl Args {
         let (format, named) = (output.format(), output.output.clone());
         for part in request.parts(&corpus, &session, format)? {
             output.output = named.as_deref().map(|named| part.path(named));
+            output.output.iter().try_for_each(|path| session.protected().check(path))?;
             let rows = output.write(part.rows)?;
             if let Some(path) = &output.output {
                 say(format!("wrote {} to {}", counted(rows, "row"), path.display()));

@@ -64,6 +64,9 @@ fn text(corpus: &Corpus) -> Result<String> {
     let mut text = String::new();
     let mut add = |label: &str, value: &str| text += &labelled_row(label, 15, &[value], 0);
     add("corpus", &corpus.path().display().to_string());
+    if let Some(corpora) = corpus.union_size() {
+        add("corpora", &thousands(corpora as u64));
+    }
     for (name, count) in counts(corpus) {
         add(&name.replace("half_", "half-").replace('_', " "), &thousands(count));
     }

@@ -122,6 +122,11 @@ pub enum CorpusErrorKind {
     /// The corpus has been changed since it was opened.
     #[error("has been changed since it was opened; open it again")]
     Changed,
+    /// The path of a corpus to be changed names several corpora.
+    #[error(
+        "names several corpora, which can only be read as one; name one of them, or make one with `plyscan join`"
+    )]
+    Union,
 }
 
 impl CorpusErrorKind {

@@ -1,12 +1,12 @@
 //! This module lets the scan apply a SQL filter on header columns that the query language cannot express.
 //!
 //! DataFusion evaluates the predicate once for each candidate game, and a game stays only if the result is TRUE. A
-//! predicate on ids or dates can also rule out whole morsels (runs of consecutive games) by their bounds in the
+//! predicate on ids, dates or the corpus can also rule out whole morsels (runs of consecutive games) by their bounds in the
 //! manifest.
 
 use std::sync::Arc;
 
-use arrow::array::{AsArray, RecordBatch, RecordBatchOptions};
+use arrow::array::{ArrayRef, AsArray, RecordBatch, RecordBatchOptions};
 use arrow::datatypes::{Schema, SchemaRef};
 use datafusion::catalog::Session;
 use datafusion::common::{DFSchema, internal_datafusion_err};
@@ -21,7 +21,7 @@ use plyscan_store::corpus::{Corpus, Morsel, MorselId};
 use plyscan_store::scan::GameFilter;
 
 use super::header_column;
-use super::morsel_bounds::MorselBounds;
+use super::morsel_bounds::{MorselBounds, names_of_corpora};
 use crate::errors::from_datafusion;
 
 #[derive(Debug)]
@@ -51,6 +51,21 @@ impl SqlGameFilter {
     pub fn reads_parquet(&self) -> bool {
         self.columns.iter().any(|column| column.needs_tags())
     }
+
+    /// Returns for each row of the filter's columns whether the filter is TRUE.
+    fn passes(&self, columns: Vec<ArrayRef>, rows: usize) -> crate::Result<Vec<bool>> {
+        let options = RecordBatchOptions::new().with_row_count(Some(rows));
+        let batch = RecordBatch::try_new_with_options(self.schema.clone(), columns, &options)?;
+        let answers = self
+            .predicate
+            .evaluate(&batch)
+            .and_then(|answers| answers.into_array(rows))
+            .map_err(from_datafusion)?;
+        Ok(match answers.as_boolean_opt() {
+            Some(answers) => answers.iter().map(|answer| answer == Some(true)).collect(),
+            None => vec![false; rows],
+        })
+    }
 }
 
 impl GameFilter for SqlGameFilter {
@@ -60,19 +75,22 @@ impl GameFilter for SqlGameFilter {
             let indices = &indices[portion];
             let arrays = self.columns.iter().map(|&column| morsel.array(column, indices));
             let arrays = arrays.collect::<crate::Result<_>>()?;
-            let rows = RecordBatchOptions::new().with_row_count(Some(indices.len()));
-            let batch = RecordBatch::try_new_with_options(self.schema.clone(), arrays, &rows)?;
-            let passes = self.predicate.evaluate(&batch).and_then(|passes| passes.into_array(indices.len()));
-            let passes = passes.map_err(from_datafusion)?;
-            let mut passes = passes.as_boolean_opt().into_iter().flatten();
-            for &index in indices {
-                games.set(index, passes.next() == Some(Some(true)));
+            for (&index, passes) in indices.iter().zip(self.passes(arrays, indices.len())?) {
+                games.set(index, passes);
             }
         }
         Ok(())
     }
 
     fn retain_morsels(&self, corpus: &Corpus, morsels: &mut Vec<MorselId>) {
+        if self.columns == [GameColumn::Corpus] {
+            // If the filter fails, every morsel stays, and the error comes when its games are tested.
+            if let Ok(passes) = self.passes(vec![names_of_corpora(corpus, morsels)], morsels.len()) {
+                let mut passes = passes.into_iter();
+                morsels.retain(|_| passes.next() == Some(true));
+            }
+            return;
+        }
         if morsels.len() < 2 || !self.columns.iter().copied().any(MorselBounds::knows) {
             return;
         }

@@ -1,4 +1,5 @@
-//! This module gives DataFusion the least and greatest game id and date of each morsel (a run of consecutive games).
+//! This module gives DataFusion the least and greatest game id, date and corpus of each morsel (a run of consecutive
+//! games).
 //!
 //! DataFusion's pruning uses these bounds to rule out morsels that cannot pass a filter. They come from the manifest,
 //! so no game is read.
@@ -6,10 +7,10 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, BooleanArray, Int64Array};
+use arrow::array::{ArrayRef, BooleanArray, Int64Array, StringArray};
 use datafusion::common::pruning::PruningStatistics;
 use datafusion::common::{Column, ScalarValue};
-use plyscan_engine::chess::{Date, Keyword};
+use plyscan_engine::chess::{Date, GameId, Keyword};
 use plyscan_store::columns::{GameColumn, HeaderColumn};
 use plyscan_store::corpus::{Corpus, MorselId};
 
@@ -36,13 +37,19 @@ impl Bound {
 impl MorselBounds<'_> {
     /// Whether the manifest has bounds for this column.
     pub fn knows(column: GameColumn) -> bool {
-        matches!(column, GameColumn::Id | GameColumn::Header(HeaderColumn::Date | HeaderColumn::Year))
+        matches!(
+            column,
+            GameColumn::Id | GameColumn::Corpus | GameColumn::Header(HeaderColumn::Date | HeaderColumn::Year)
+        )
     }
 
     /// Returns one bound of the column for each morsel, with NULL where it is unknown. Returns `None` for a column
     /// without bounds.
     fn values(&self, column: &Column, bound: Bound) -> Option<ArrayRef> {
         let column = GameColumn::from_name(&column.name).filter(|&column| MorselBounds::knows(column))?;
+        if column == GameColumn::Corpus {
+            return Some(names_of_corpora(self.corpus, self.morsels));
+        }
         let GameColumn::Header(column) = column else {
             let ids =
                 self.morsels.iter().map(|&morsel| bound.pick(self.corpus.ids_of(morsel).into_inner()) as i64);
@@ -54,6 +61,12 @@ impl MorselBounds<'_> {
         };
         Some(column.array(self.morsels.iter().map(day)))
     }
+}
+
+/// Returns the value that the column `corpus` has in each morsel.
+pub fn names_of_corpora(corpus: &Corpus, morsels: &[MorselId]) -> ArrayRef {
+    let name = |&morsel: &MorselId| corpus.origin_of(GameId(corpus.entry_of(morsel).first_game)).0;
+    Arc::new(StringArray::from_iter_values(morsels.iter().map(name)))
 }
 
 impl PruningStatistics for MorselBounds<'_> {

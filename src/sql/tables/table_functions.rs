@@ -96,7 +96,8 @@ fn search(catalog: &Arc<Catalog>, texts: Option<&[&str]>) -> Result<Table> {
         Some([query]) => games(query),
         Some([query, "ply"]) => {
             let matched = QueryFunction::matched_ply(catalog).call(vec![ident("score"), lit(*query)]);
-            let columns = TableKind::Games.columns().into_iter().map(|column| ident(column.name()));
+            let columns =
+                catalog.corpus.columns(TableKind::Games).into_iter().map(|column| ident(column.name()));
             let rows = LogicalPlanBuilder::scan("search", provider_as_source(games(query)?), None)?;
             let plan = rows.project(columns.chain([matched.alias("ply")]))?.build()?;
             Ok(Arc::new(ViewTable::new(plan, None)))

@@ -35,6 +35,9 @@ pub enum GameColumn {
     /// The name of the game's last position that has an opening name. It is not stored, so that old corpora get the
     /// current names.
     OpeningName,
+    /// The name of the game's corpus, and its id there. Only the tables of a union list these two.
+    Corpus,
+    IdInCorpus,
 }
 
 impl Keyword for GameColumn {
@@ -64,6 +67,8 @@ impl Keyword for GameColumn {
         (GameColumn::EventKind, "event_kind"),
         (GameColumn::Timestamp, "timestamp"),
         (GameColumn::OpeningName, "opening_name"),
+        (GameColumn::Corpus, "corpus"),
+        (GameColumn::IdInCorpus, "corpus_game_id"),
     ];
 }
 
@@ -77,13 +82,18 @@ fn tags_builder(pairs: usize, bytes: usize) -> MapBuilder<StringBuilder, StringB
 impl GameColumn {
     pub const OPENING: GameColumn = GameColumn::Tag("Opening");
     pub const ROUND: GameColumn = GameColumn::Tag("Round");
+    pub const OF_UNION: [GameColumn; 2] = [GameColumn::Corpus, GameColumn::IdInCorpus];
 
     pub const fn rating(color: Color) -> GameColumn {
         GameColumn::Header(HeaderColumn::Number(HeaderField::Rating(color)))
     }
 
+    /// Returns the columns that every corpus lists.
     pub fn all() -> impl Iterator<Item = GameColumn> {
-        GameColumn::ALL.iter().map(|&(column, _)| column)
+        GameColumn::ALL
+            .iter()
+            .map(|&(column, _)| column)
+            .filter(|column| !GameColumn::OF_UNION.contains(column))
     }
 
     /// Returns the columns that the games Parquet file stores.
@@ -114,11 +124,13 @@ impl GameColumn {
 
     pub fn field(self) -> Field {
         let data_type = match self {
-            GameColumn::Id => DataType::Int64,
+            GameColumn::Id | GameColumn::IdInCorpus => DataType::Int64,
             GameColumn::Header(column) => column.data_type(),
-            GameColumn::Player(_) | GameColumn::Tag(_) | GameColumn::EventKind | GameColumn::OpeningName => {
-                DataType::Utf8
-            }
+            GameColumn::Player(_)
+            | GameColumn::Tag(_)
+            | GameColumn::EventKind
+            | GameColumn::OpeningName
+            | GameColumn::Corpus => DataType::Utf8,
             GameColumn::Tags => tags_builder(0, 0).finish().data_type().clone(),
             GameColumn::Score => score::data_type(),
             GameColumn::Timestamp => DataType::Timestamp(TimeUnit::Millisecond, None),
@@ -138,9 +150,13 @@ impl GameColumn {
         Ok(RecordBatch::try_new(GameColumn::stored_schema(), columns.collect::<Result<_>>()?)?)
     }
 
+    /// Builds the column for games that are in no corpus yet.
     pub fn array(self, ids: &[GameId], games: &[Game]) -> Result<ArrayRef> {
         Ok(match self {
-            GameColumn::Id => Arc::new(Int64Array::from_iter_values(ids.iter().map(|id| id.0 as i64))),
+            GameColumn::Corpus => Arc::new(StringArray::new_null(games.len())),
+            GameColumn::Id | GameColumn::IdInCorpus => {
+                Arc::new(Int64Array::from_iter_values(ids.iter().map(|id| id.0 as i64)))
+            }
             GameColumn::Header(column) => {
                 column.array(games.iter().map(|game| column.field().value_in(game)))
             }

@@ -12,16 +12,20 @@ use twox_hash::XxHash3_128;
 
 use super::reading::Reading;
 use super::{CompileOptions, Observer, Report, pipeline};
-use crate::corpus::{Corpus, CorpusErrorKind, Mode, Transaction, WhenLocked};
+use crate::corpus::{Corpus, CorpusErrorKind, Mode, Transaction, WhenLocked, member_folders};
 use crate::database_files::DatabaseFiles;
 use crate::input::Inputs;
-use crate::{Error, Result};
+use crate::{Error, Result, wildcards};
 
 /// Opens the corpus at `path`. If `path` is a file of games, it is first compiled into the cache, unless the cache is
 /// up to date.
 ///
 /// The report is `Some` if the file was compiled now, and every time for a table that drew a warning.
 pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, Option<Report>)> {
+    if !member_folders(path).is_empty() {
+        return Ok((Corpus::open(path)?, None));
+    }
+    let path = &wildcards::expand_one(path)?;
     let Some(metadata) = path.metadata().ok().filter(|metadata| !metadata.is_dir()) else {
         return Ok((Corpus::open(path)?, None));
     };

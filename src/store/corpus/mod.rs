@@ -30,6 +30,7 @@ pub mod test_builder;
 #[cfg(test)]
 mod tests;
 
+pub use self::read::union::member_folders;
 pub use bytes::Bytes;
 pub use plyscan_engine::CorpusErrorKind;
 

@@ -18,7 +18,7 @@ use super::renames::find_renamed;
 use super::rewrite::{Alteration, Numbering, Originals, SegmentRewrite};
 use crate::Result;
 use crate::compile::Deduplicator;
-use crate::corpus::{CopyChanges, Corpus, Manifest, Mode, Transaction, WhenLocked};
+use crate::corpus::{CopyChanges, Corpus, Manifest, Mode, Transaction, WhenLocked, member_folders};
 use crate::scan::Scan;
 
 #[derive(Debug, thiserror::Error)]
@@ -51,7 +51,8 @@ impl Change {
     /// Plans to copy the games that match `query` into the corpus `output`. A new corpus is lean if `corpus` is.
     pub fn subset(corpus: &Corpus, query: &Query, output: impl AsRef<Path>, mode: Mode) -> Result<Change> {
         let output = output.as_ref();
-        if same_file::is_same_file(corpus.path(), output).unwrap_or(false) {
+        let mut sources = member_folders(corpus.path()).into_iter().chain([corpus.path().to_owned()]);
+        if sources.any(|source| same_file::is_same_file(source, output).unwrap_or(false)) {
             return Err(OntoItself(output.to_owned()).into());
         }
         let is_new = mode != Mode::Append || !Manifest::exists_in(output);
@@ -88,7 +89,8 @@ fn plan_join(
     mut deduplicator: Option<Deduplicator>,
 ) -> Result<Change> {
     let (mut steps, mut games) = (Vec::new(), 0);
-    for corpus in corpora {
+    // A segment is copied with the ids that its files have, which are not those of a union.
+    for corpus in &corpora.iter().flat_map(Corpus::each_member).collect::<Result<Vec<_>>>()? {
         adopt_columns(&mut transaction, corpus.user_columns())?;
         let renames = adopt_renames(&mut transaction, corpus);
         let renamed = find_renamed(corpus, &renames)?.games;

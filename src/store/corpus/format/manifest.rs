@@ -156,6 +156,8 @@ impl SegmentEntry {
 }
 
 impl Manifest {
+    pub const MOST_IDS: u64 = 1 << 60;
+
     pub fn new(lean: bool) -> Manifest {
         Manifest {
             format_version: FORMAT_VERSION,
@@ -217,7 +219,7 @@ impl Manifest {
             end = segment.end_game;
             is_sound
         };
-        self.segments.iter().all(follows) && end <= self.next_game && self.next_game <= 1 << 60
+        self.segments.iter().all(follows) && end <= self.next_game && self.next_game <= Manifest::MOST_IDS
     }
 
     /// Formats the manifest as JSON, with a line for each segment and the checksum at the end.

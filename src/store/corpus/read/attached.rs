@@ -8,7 +8,7 @@ use plyscan_engine::chess::{Analysis, Attached, ColumnName, ColumnValues, Eval, 
 use plyscan_engine::error::Invalid;
 
 use crate::Result;
-use crate::columns::{Column, ColumnError, TableKind, UserColumn};
+use crate::columns::{Column, ColumnError, GameColumn, TableKind, UserColumn};
 use crate::corpus::format::attached::{ANALYSIS, VALUES, VALUES_INDEX, column_attachment};
 use crate::corpus::format::chunks::{self, Chunks};
 use crate::corpus::format::codec::Coded;
@@ -44,11 +44,18 @@ impl Corpus {
         })
     }
 
-    /// Returns the columns of a table: the built-in ones, and then the user's.
+    /// Returns the columns of a table: the built-in ones, those of a union, and then the user's.
     #[doc(hidden)]
     pub fn columns(&self, table: TableKind) -> Vec<Column> {
         let of_user = self.user_columns().iter().filter(|_| table != TableKind::Games);
-        table.columns().into_iter().chain(of_user.map(|&column| Column::User(column))).collect()
+        let of_union =
+            GameColumn::OF_UNION.map(Column::Game).into_iter().filter(|_| self.union_size().is_some());
+        table
+            .columns()
+            .into_iter()
+            .chain(of_union)
+            .chain(of_user.map(|&column| Column::User(column)))
+            .collect()
     }
 
     /// Finds a column of a table by a name that a user typed.

@@ -10,4 +10,5 @@ pub mod segment;
 pub mod sizes;
 pub mod tag_parts;
 pub mod trees;
+pub mod union;
 pub mod verify;

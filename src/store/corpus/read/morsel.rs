@@ -186,6 +186,16 @@ impl Morsel {
             GameColumn::Id => {
                 Arc::new(Int64Array::from_iter_values(each().map(|index| self.id(index).0 as i64)))
             }
+            GameColumn::Corpus => {
+                let (name, _) = self.corpus.origin_of(self.id(0));
+                Arc::new(StringArray::from_iter_values(each().map(|_| &name)))
+            }
+            GameColumn::IdInCorpus => {
+                let (_, first) = self.corpus.origin_of(self.id(0));
+                Arc::new(Int64Array::from_iter_values(
+                    each().map(|index| (self.id(index).0 - first.0) as i64),
+                ))
+            }
             GameColumn::Player(color) => {
                 let (ids, players) = (self.player_ids(color)?, self.segment.players()?);
                 Arc::new(players.names(each().map(|index| ids[index] as usize))?)
@@ -312,9 +322,12 @@ impl Morsel {
                 Ok(plies.iter().map(|&plies| usize::from(plies) * size_of::<MoveWord>()).sum::<usize>()
                     > BATCH_BYTES)
             }
-            GameColumn::Id | GameColumn::Header(_) | GameColumn::EventKind | GameColumn::Timestamp => {
-                Ok(false)
-            }
+            GameColumn::Id
+            | GameColumn::Header(_)
+            | GameColumn::EventKind
+            | GameColumn::Timestamp
+            | GameColumn::Corpus
+            | GameColumn::IdInCorpus => Ok(false),
         };
         let mut ends = vec![indices.len()];
         if columns.iter().map(is_wide).collect::<Result<Vec<_>>>()?.contains(&true) {

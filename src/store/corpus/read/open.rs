@@ -2,18 +2,21 @@
 //!
 //! A [`Corpus`] is a snapshot: it keeps the manifest that it first read, whatever writers do later. A small corpus maps
 //! all its segments at once. A large one opens them on demand, and holds a [`ReaderLock`] so that no writer deletes
-//! their files meanwhile.
+//! their files meanwhile. A union of corpora opens its segments on demand too, but holds no locks, as it may have more members
+//! than a process may have open files.
 
 #![warn(missing_docs)]
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::RecordBatch;
 use foldhash::HashMap;
-use plyscan_engine::chess::{FoundSpellings, NameQuery, People, Sidecar};
+use plyscan_engine::chess::{FoundSpellings, GameId, NameQuery, People, Sidecar};
 
+use super::union::{self, Member};
 use crate::columns::batches_or_error;
 use crate::corpus::storage::files::{Folder, Storage};
 use crate::corpus::storage::trash::ReaderLock;
@@ -45,6 +48,8 @@ pub struct Corpus(Arc<OpenCorpus>);
 struct OpenCorpus {
     storage: Arc<dyn Storage>,
     manifest: Manifest,
+    /// The corpora of a union. The list is empty for a single corpus.
+    members: Vec<Member>,
     segments: Mutex<OpenSegments>,
     /// Keeps writers from deleting the files of segments that are not open. It is `None` if all segments were opened at
     /// once, or if the corpus has no such lock.
@@ -53,6 +58,18 @@ struct OpenCorpus {
     spellings: Mutex<HashMap<NameQuery, Arc<FoundSpellings>>>,
     /// The name whose namesakes were last requested, and those people. One request asks for them several times.
     namesakes: Mutex<Option<(NameQuery, Arc<People>)>>,
+}
+
+impl OpenCorpus {
+    /// Returns a single corpus that has no segment open and holds no lock.
+    fn new(storage: Arc<dyn Storage>, manifest: Manifest) -> OpenCorpus {
+        let segments = Mutex::new(OpenSegments {
+            by_index: vec![None; manifest.segments.len()],
+            opened: VecDeque::new(),
+        });
+        let (members, lock, spellings, namesakes) = Default::default();
+        OpenCorpus { storage, manifest, members, segments, lock, spellings, namesakes }
+    }
 }
 
 #[derive(Debug)]
@@ -64,9 +81,15 @@ struct OpenSegments {
 }
 
 impl Corpus {
-    /// Opens the folder that [`compile`](crate::compile::compile()) wrote.
+    /// Opens the folder that [`compile`](crate::compile::compile()) wrote. A folder of corpora, or a pattern such as
+    /// `months/*`, opens them all as one.
     pub fn open(path: impl AsRef<Path>) -> Result<Corpus> {
-        let folder = Arc::new(Folder::new(path.as_ref()));
+        let (folder, member_folders) =
+            (Arc::new(Folder::new(path.as_ref())), union::member_folders(path.as_ref()));
+        if !member_folders.is_empty() {
+            let (manifest, members) = union::combine(path.as_ref(), &member_folders)?;
+            return Ok(Corpus(Arc::new(OpenCorpus { members, ..OpenCorpus::new(folder, manifest) })));
+        }
         loop {
             let lock = folder.lock_for_reading();
             let manifest = Manifest::read_from(&*folder)?;
@@ -86,7 +109,14 @@ impl Corpus {
                 Some(_) if Manifest::read_from(&*folder).is_ok_and(|newer| newer != manifest) => continue,
                 Some(error) if count == 1 => return Err(error),
                 // A damaged segment fails the queries that need it.
-                _ => return Ok(Corpus::with_segments(folder, manifest, segments, lock)),
+                _ => {
+                    let segments = Mutex::new(OpenSegments { by_index: segments, opened: VecDeque::new() });
+                    return Ok(Corpus(Arc::new(OpenCorpus {
+                        segments,
+                        lock,
+                        ..OpenCorpus::new(folder, manifest)
+                    })));
+                }
             }
         }
     }
@@ -94,19 +124,7 @@ impl Corpus {
     /// Returns the corpus that a manifest describes. It reads nothing from `storage` until a segment is needed.
     #[doc(hidden)]
     pub fn in_storage(storage: Arc<dyn Storage>, manifest: Manifest) -> Corpus {
-        let segments = vec![None; manifest.segments.len()];
-        Corpus::with_segments(storage, manifest, segments, None)
-    }
-
-    fn with_segments(
-        storage: Arc<dyn Storage>,
-        manifest: Manifest,
-        by_index: Vec<Option<Arc<Segment>>>,
-        lock: Option<ReaderLock>,
-    ) -> Corpus {
-        let segments = Mutex::new(OpenSegments { by_index, opened: VecDeque::new() });
-        let (spellings, namesakes) = Default::default();
-        Corpus(Arc::new(OpenCorpus { storage, manifest, segments, lock, spellings, namesakes }))
+        Corpus(Arc::new(OpenCorpus::new(storage, manifest)))
     }
 
     /// Returns the spellings that a name finds, and calls `find` only if the name is new. Other
@@ -150,6 +168,31 @@ impl Corpus {
         self.0.storage.path()
     }
 
+    /// Returns the number of corpora that are read as one, or `None` if this is a single corpus.
+    pub fn union_size(&self) -> Option<usize> {
+        Some(self.0.members.len()).filter(|&members| members > 0)
+    }
+
+    /// Opens each corpus of a union by itself, as it is now. A single corpus gives itself.
+    pub(crate) fn each_member(&self) -> impl Iterator<Item = Result<Corpus>> {
+        let members = self.0.members.iter().map(|member| Corpus::open(member.folder.path()));
+        members.chain(self.0.members.is_empty().then(|| Ok(self.clone())))
+    }
+
+    fn member_with_segment(&self, segment_index: usize) -> Option<&Member> {
+        self.0.members[..self.0.members.partition_point(|member| member.first_segment <= segment_index)]
+            .last()
+    }
+
+    /// Returns the name of the corpus that has a game, and the id that its game 0 has here.
+    #[doc(hidden)]
+    pub fn origin_of(&self, id: GameId) -> (Cow<'_, str>, GameId) {
+        match self.0.members[..self.0.members.partition_point(|member| member.first_id <= id)].last() {
+            Some(member) => (Cow::Borrowed(&member.name), member.first_id),
+            None => (self.path().file_name().unwrap_or_default().to_string_lossy(), GameId(0)),
+        }
+    }
+
     /// Returns the number of games.
     pub fn games(&self) -> u64 {
         self.0.manifest.games()
@@ -182,8 +225,12 @@ impl Corpus {
         if let Some(segment) = &open().by_index[segment_index] {
             return Ok(segment.clone());
         }
-        let segment = Segment::open(&*self.0.storage, &self.entries()[segment_index])
-            .map_err(|error| self.explain(error))?;
+        let (storage, checksum): (&dyn Storage, _) = match self.member_with_segment(segment_index) {
+            Some(member) => (&member.folder, member.checksum),
+            None => (&*self.0.storage, self.0.manifest.checksum),
+        };
+        let segment = Segment::open(storage, &self.entries()[segment_index])
+            .map_err(|error| self.explain(error, storage, checksum))?;
         let mut open = open();
         if open.opened.len() == OPEN_SEGMENTS
             && let Some(oldest) = open.opened.pop_front()
@@ -195,10 +242,14 @@ impl Corpus {
     }
 
     /// Replaces an error from opening a segment with "the corpus has changed" if a writer has replaced the manifest and
-    /// no reader lock was held. A missing file is then no sign of damage.
-    fn explain(&self, error: Error) -> Error {
-        let is_replaced = || Manifest::read_from(&*self.0.storage).is_ok_and(|now| now != self.0.manifest);
-        if self.0.lock.is_none() && is_replaced() { CorpusErrorKind::Changed.at(self.path()) } else { error }
+    /// no reader lock was held. A missing file is then no sign of damage. `checksum` is that of the manifest which was read.
+    fn explain(&self, error: Error, storage: &dyn Storage, checksum: u32) -> Error {
+        let is_replaced = || Manifest::read_from(storage).is_ok_and(|now| now.checksum != checksum);
+        if self.0.lock.is_none() && is_replaced() {
+            CorpusErrorKind::Changed.at(storage.path())
+        } else {
+            error
+        }
     }
 
     /// Estimates the largest size in bytes of one game's tags in the segment at this index.

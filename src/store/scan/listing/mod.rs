@@ -93,7 +93,8 @@ impl ListedColumn {
 
     /// Finds a built-in column by its name.
     pub fn named(name: &str) -> Result<ListedColumn, ColumnError> {
-        let own = [ListedColumn::Fen, ListedColumn::SortValue]
+        let [corpus, own_id] = GameColumn::OF_UNION.map(|column| ListedColumn::Column(Column::Game(column)));
+        let own = [ListedColumn::Fen, ListedColumn::SortValue, corpus, own_id]
             .into_iter()
             .find(|own| own.name().eq_ignore_ascii_case(name.trim()));
         let of_tables = || {

@@ -24,8 +24,8 @@ use crate::corpus::{Codes, FieldLayout, ListedMaterial, Morsel, Visit};
 use crate::scan::people::{found_spellings, players_where, retain_playing};
 use crate::scan::plan::index_keys::{PositionKey, SmallMaterial};
 
-/// The results of one kind of lookup, by segment number and key.
-struct SegmentCache<K, V>(Mutex<HashMap<(u32, K), Arc<V>>>);
+/// The results of one kind of lookup, by a segment's first id and a key. In a union, several segments have the same number.
+struct SegmentCache<K, V>(Mutex<HashMap<(u64, K), Arc<V>>>);
 
 impl<K: Hash + Eq, V> SegmentCache<K, V> {
     fn new() -> Self {
@@ -34,7 +34,7 @@ impl<K: Hash + Eq, V> SegmentCache<K, V> {
 
     /// Returns the result for the morsel's segment. No lock is held during `look_up`, so two threads may both run it.
     fn get(&self, morsel: &Morsel, key: K, look_up: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
-        let key = (morsel.segment().entry().number, key);
+        let key = (morsel.segment().entry().first_game, key);
         let results = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = results().get(&key) {
             return Ok(known.clone());
@@ -44,7 +44,7 @@ impl<K: Hash + Eq, V> SegmentCache<K, V> {
     }
 }
 
-/// Evaluates the tests that need no moves. A tester caches by segment number, so it must be used with one corpus only.
+/// Evaluates the tests that need no moves. A tester caches by segment, so it must be used with one corpus only.
 pub struct HeaderTester {
     level: VectorLevel,
     /// The player ids that pass a test.
