@@ -68,7 +68,7 @@ enum Command {
     #[cfg(feature = "sql")]
     #[command(after_help = examples(&["sql corpus 'SELECT eco, count(*) FROM games GROUP BY eco' -o eco.csv"]))]
     Sql(sql::Args),
-    /// Write games or plies to a file
+    /// Write games, plies or moves to a file
     #[cfg(feature = "sql")]
     #[command(after_help = examples(&["export corpus plies --where queens_off -o plies.parquet"]))]
     Export(export::Args),

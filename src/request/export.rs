@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use plyscan_engine::chess::Keyword;
+use plyscan_engine::language::Expr;
 use plyscan_store::columns::{
     BeforeColumn, Column, GameColumn, HeaderColumn, LineColumn, MoveColumn, MoverColumn, PlyColumn, TableKind,
 };
@@ -95,7 +96,7 @@ impl ExportRequest {
     ) -> Result<Vec<ExportedPart>> {
         let part = |sample: RowSample| {
             let name = sample.part.as_ref().map(|part| part.name.clone());
-            Ok(ExportedPart { name, rows: self.rows(corpus, session, format, sample)? })
+            Ok(ExportedPart { name, rows: self.rows(corpus, session, format, sample.clone())?, sample })
         };
         self.sampling.samples(corpus)?.into_iter().map(part).collect()
     }
@@ -108,7 +109,9 @@ impl ExportRequest {
         sample: RowSample,
     ) -> Result<ResultSet> {
         let stored = || PlyColumn::all().map(Column::Ply);
-        let attached = corpus.user_columns().iter().copied().map(Column::User);
+        let of_union =
+            GameColumn::OF_UNION.map(Column::Game).into_iter().filter(|_| corpus.union_size().is_some());
+        let added = of_union.chain(corpus.user_columns().iter().copied().map(Column::User));
         let (kind, usual) = match self.table {
             ExportedTable::Games if sample.per_game.is_some() => {
                 return Err(RequestError::DrawFromGames.into());
@@ -118,12 +121,10 @@ impl ExportRequest {
                 return Err(RequestError::MovesAsGames(format.name()).into());
             }
             ExportedTable::Moves => {
-                (TableKind::Moves, usual_columns_of_moves().into_iter().chain(attached).collect())
+                (TableKind::Moves, usual_columns_of_moves().into_iter().chain(added).collect())
             }
             ExportedTable::Games => (TableKind::Games, corpus.columns(TableKind::Games)),
-            ExportedTable::Plies if !self.variations => {
-                (TableKind::Plies, stored().chain(attached).collect())
-            }
+            ExportedTable::Plies if !self.variations => (TableKind::Plies, stored().chain(added).collect()),
             ExportedTable::Plies | ExportedTable::Nodes => {
                 (TableKind::Nodes, stored().chain(LineColumn::all().map(Column::Line)).collect())
             }
@@ -168,11 +169,19 @@ fn usual_columns_of_moves() -> Vec<Column> {
 /// The rows of one file of an export.
 pub(crate) struct ExportedPart {
     /// The name of the part, if the export is split.
-    name: Option<String>,
+    pub name: Option<String>,
+    sample: RowSample,
     pub rows: ResultSet,
 }
 
 impl ExportedPart {
+    /// Counts the games of the corpus that belong to this part, whatever the filter is.
+    pub fn games(&self, corpus: &Corpus) -> Result<u64> {
+        let mut scan = Scan::new(corpus, Expr::Constant(true));
+        self.sample.restrict(&mut scan);
+        Ok(scan.count()?.matched)
+    }
+
     /// Returns the file of this part, given the one that the user has named.
     pub fn path(&self, named: &Path) -> PathBuf {
         let Some(part) = &self.name else { return named.to_owned() };

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use plyscan_store::compile::source_stamp;
 use plyscan_store::corpus::{Corpus, MANIFEST_FILE, member_folders};
 use plyscan_store::parallel::beside;
+use plyscan_store::wildcards;
 
 use super::snapshot::Snapshot;
 use crate::Result;
@@ -46,8 +47,11 @@ impl LiveCorpus {
         Ok(LiveCorpus { path: path.to_owned(), snapshots })
     }
 
-    /// Returns the file name of the corpus, without its parent folders.
+    /// Returns the file name of the corpus, without its parent folders. A pattern is returned whole.
     pub fn name(&self) -> String {
+        if wildcards::is_pattern(&self.path) {
+            return self.path.display().to_string();
+        }
         let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
         path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }

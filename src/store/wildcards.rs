@@ -7,6 +7,23 @@ use std::path::{Path, PathBuf};
 
 use crate::{Error, Result};
 
+const OPTIONS: glob::MatchOptions = glob::MatchOptions {
+    case_sensitive: !cfg!(windows),
+    require_literal_separator: true,
+    require_literal_leading_dot: true,
+};
+
+/// Square brackets are common in the names of files, and stand for themselves.
+fn escaped(pattern: &str) -> String {
+    pattern.replace('[', "[[]")
+}
+
+/// Returns whether a path, which need not exist, fits a pattern.
+pub fn matches(pattern: &Path, path: &Path) -> bool {
+    glob::Pattern::new(&escaped(&pattern.to_string_lossy()))
+        .is_ok_and(|pattern| pattern.matches_path_with(path, OPTIONS))
+}
+
 pub fn is_pattern(path: &Path) -> bool {
     path.to_str().is_some_and(|text| text.trim_start_matches(r"\\?\").contains(['*', '?'])) && !path.exists()
 }
@@ -15,14 +32,7 @@ pub fn is_pattern(path: &Path) -> bool {
 /// stands for itself. A pattern that matches nothing is an error.
 pub fn expand(path: &Path) -> Result<Vec<PathBuf>> {
     let Some(text) = path.to_str().filter(|_| is_pattern(path)) else { return Ok(vec![path.to_owned()]) };
-    let options = glob::MatchOptions {
-        case_sensitive: !cfg!(windows),
-        require_literal_separator: true,
-        require_literal_leading_dot: true,
-    };
-    // Square brackets are common in the names of files, and stand for themselves.
-    let matches =
-        glob::glob_with(&text.replace('[', "[[]"), options).map_err(|error| Error::input(text, error))?;
+    let matches = glob::glob_with(&escaped(text), OPTIONS).map_err(|error| Error::input(text, error))?;
     let paths: Vec<PathBuf> = matches.collect::<Result<_, _>>().map_err(|error| Error::input(text, error))?;
     if paths.is_empty() { Err(Error::input(text, "no file has such a name")) } else { Ok(paths) }
 }

@@ -75,6 +75,11 @@ fn a_split_by_player_has_no_spelling_of_a_person_in_two_parts() {
     let parts = split(&sandbox, &arguments);
     assert!(parts.iter().zip(&early).all(|(part, early)| part.starts_with(early)));
 
+    let (_, log) = sandbox
+        .both(&[&["export", "c", "--split", "train=0.8,test=0.2", "-o", "set.csv"], &arguments[..]].concat());
+    let left_out = 2000 - parts[0].len() - parts[1].len();
+    assert!(log.replace(',', "").starts_with(&format!("{left_out} of 2000 games are between")), "{log}");
+
     let people = |rows: &Vec<String>| -> BTreeSet<usize> {
         (0..100).filter(|&number| rows.iter().any(|row| row.contains(&surname(number)))).collect()
     };

@@ -128,6 +128,8 @@ fn no_command_changes_a_union() {
             &["subset", union, "--where", "checkmate", "-o", "months/a", "--overwrite"],
             "that the games come from",
         );
+        sandbox.fails(&["subset", union, "--where", "checkmate", "-o", "./months/new"], "count twice");
     }
+    sandbox.fails(&["join", "months", "-o", "months/all"], "count twice");
     assert_eq!(sandbox.files("months"), before);
 }

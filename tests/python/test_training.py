@@ -119,6 +119,8 @@ def test_batches_are_split_drawn_and_shuffled(sample, tmp_path):
     first, second = keys(shuffled), keys(shuffled)
     assert sorted(first) == sorted(second) == in_order and in_order != first != second
     assert first == keys(sample.training_batches("queens_off", shuffle=120, **arguments))
+    mixed = next(iter(sample.training_batches(shuffle=True, batch_size=256, columns="game_id")))
+    assert len(set(mixed["game_id"])) > 100
     with pytest.raises(plyscan.Error, match="go together"):
         sample.training_batches(split={"train": 0.5, "test": 0.5})
     with pytest.raises(plyscan.Error, match="from 1 to 16"):
@@ -169,8 +171,11 @@ def test_the_figures_of_a_game_are_those_of_lichess(side, tmp_path):
 
 def test_a_game_without_evaluations_has_no_figures(tmp_path):
     mate = "1. f3 {[%eval -0.5]} e5 {[%eval -0.4]} 2. g4 {[%eval #-1]} Qh4# {[%eval #0]} 0-1"
-    (tmp_path / "games.pgn").write_text(f"{mate}\n\n1. e4 e5 *")
+    set_up = (
+        '[FEN "4k3/8/8/8/8/8/8/Q3K3 b - - 0 1"]\n1... Kd7 {[%eval 9.0]} 2. Qa7+ {[%eval 8.0]} *'
+    )
+    (tmp_path / "games.pgn").write_text(f"{mate}\n\n1. e4 e5 *\n\n{set_up}")
     plyscan.compile(tmp_path / "games.pgn", tmp_path / "corpus")
     figures = "acpl(score, 'white'), acpl(score, 'black'), game_accuracy(score, 'black') > 0"
     rows = plyscan.open(tmp_path / "corpus").sql(f"SELECT {figures} FROM games ORDER BY game_id")
-    assert rows.to_polars().rows() == [(513, 10, True), (None, None, None)]
+    assert rows.to_polars().rows() == [(513, 10, True), (None, None, None), (100, None, None)]

@@ -4,11 +4,11 @@
 use std::num::NonZeroUsize;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use plyscan_store::output::{Format, counted};
+use plyscan_store::output::{Format, counted, thousands};
 
 use crate::cli::args::options::{Global, LibraryFlag, MemoryFlag, Source, warn_of_names};
 use crate::cli::args::output::GameOutput;
-use crate::cli::terminal::say;
+use crate::cli::terminal::{say, warn};
 use crate::{ExportRequest, ExportedTable, Result, Sampling, SplitBy};
 
 #[derive(clap::Args)]
@@ -82,12 +82,25 @@ impl Args {
             },
         };
         let (format, named) = (output.format(), output.output.clone());
-        for part in request.parts(&corpus, &session, format)? {
+        let parts = request.parts(&corpus, &session, format)?;
+        if request.sampling.by == SplitBy::Player {
+            let left_out =
+                corpus.games() - parts.iter().map(|part| part.games(&corpus)).sum::<Result<u64>>()?;
+            say(format!(
+                "{} of {} are between players of two parts, and are left out",
+                thousands(left_out),
+                counted(corpus.games(), "game")
+            ));
+        }
+        for part in parts {
             output.output = named.as_deref().map(|named| part.path(named));
             output.output.iter().try_for_each(|path| session.protected().check(path))?;
             let rows = output.write(part.rows)?;
             if let Some(path) = &output.output {
                 say(format!("wrote {} to {}", counted(rows, "row"), path.display()));
+            }
+            if let Some(name) = part.name.filter(|_| rows == 0) {
+                warn(format!("the part {name} is empty; give it a greater share, or try another --seed"));
             }
         }
         Ok(())

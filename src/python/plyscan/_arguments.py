@@ -23,6 +23,10 @@ def as_engine(program: Path | None, nodes: int | None, timeout: int | None) -> d
 def as_sampling(
     split: Mapping[str, float] | None, by: str, per_game: int | None, seed: int
 ) -> dict[str, object]:
+    if not isinstance(split, Mapping | None):
+        raise TypeError('split is a dict such as {"train": 0.9, "test": 0.1}')
+    if per_game is not None and per_game < 1:
+        raise ValueError("per_game must be at least 1")
     return {"split": list((split or {}).items()), "by": by, "per_game": per_game, "seed": seed}
 
 

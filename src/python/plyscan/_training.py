@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 # The native rows begin with these columns, whose planes are packed as bitboards.
 _PLANES, _COUNTERS, _MOVE, _LEGAL, _FIRST_FURTHER = range(5)
+# `shuffle=True` mixes so many rows at a time.
+_USUAL_SHUFFLE = 100_000
 
 
 class TrainingBatches:
@@ -27,7 +29,7 @@ class TrainingBatches:
             raise ValueError("batch_size must be at least 1, and shuffle at least 0")
         self._rows = rows
         self._batch_size = batch_size
-        self._shuffle = shuffle
+        self._shuffle = _USUAL_SHUFFLE if shuffle is True else shuffle
         self._seed = seed
         self._passes = 0
 

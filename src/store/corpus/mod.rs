@@ -30,7 +30,7 @@ pub mod test_builder;
 #[cfg(test)]
 mod tests;
 
-pub use self::read::union::member_folders;
+pub use self::read::union::{member_folders, would_be_member};
 pub use bytes::Bytes;
 pub use plyscan_engine::CorpusErrorKind;
 

@@ -18,7 +18,7 @@ use super::renames::find_renamed;
 use super::rewrite::{Alteration, Numbering, Originals, SegmentRewrite};
 use crate::Result;
 use crate::compile::Deduplicator;
-use crate::corpus::{CopyChanges, Corpus, Manifest, Mode, Transaction, WhenLocked, member_folders};
+use crate::corpus::{CopyChanges, Corpus, Manifest, Mode, Transaction, WhenLocked, would_be_member};
 use crate::scan::Scan;
 
 #[derive(Debug, thiserror::Error)]
@@ -26,6 +26,19 @@ use crate::scan::Scan;
 struct OntoItself(PathBuf);
 
 impl Invalid for OntoItself {}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{} would be one of the corpora that the games come from, so they would count twice; write to another folder", .0.display())]
+struct AmongMembers(PathBuf);
+
+impl Invalid for AmongMembers {}
+
+fn refuse_among_members(source: &Corpus, output: &Path) -> Result<()> {
+    if source.union_size().is_some() && would_be_member(source.path(), output) {
+        return Err(AmongMembers(output.to_owned()).into());
+    }
+    Ok(())
+}
 
 /// Copies the games of `corpora`, in order, into the corpus `output`, where they get consecutive new ids. The result is
 /// lean if any of the corpora is. It remembers the renames of them all, and the games of each corpus get the renames of
@@ -51,8 +64,8 @@ impl Change {
     /// Plans to copy the games that match `query` into the corpus `output`. A new corpus is lean if `corpus` is.
     pub fn subset(corpus: &Corpus, query: &Query, output: impl AsRef<Path>, mode: Mode) -> Result<Change> {
         let output = output.as_ref();
-        let mut sources = member_folders(corpus.path()).into_iter().chain([corpus.path().to_owned()]);
-        if sources.any(|source| same_file::is_same_file(source, output).unwrap_or(false)) {
+        refuse_among_members(corpus, output)?;
+        if same_file::is_same_file(corpus.path(), output).unwrap_or(false) {
             return Err(OntoItself(output.to_owned()).into());
         }
         let is_new = mode != Mode::Append || !Manifest::exists_in(output);
@@ -79,6 +92,7 @@ fn adopt_renames(transaction: &mut Transaction, source: &Corpus) -> Renames {
 }
 
 fn begin_join(corpora: &[Corpus], output: &Path, mode: Mode) -> Result<Transaction> {
+    corpora.iter().try_for_each(|corpus| refuse_among_members(corpus, output))?;
     let lean = corpora.iter().any(|corpus| corpus.manifest().lean);
     Transaction::begin(output, mode, lean, WhenLocked::Refuse)
 }

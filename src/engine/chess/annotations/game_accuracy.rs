@@ -1,14 +1,14 @@
 //! This module rates a side's play over a whole game, as Lichess does.
 //!
-//! Lichess gives the first position an evaluation of its own, so the first move counts too. It has none for a checkmate, so
-//! the mating move does not count.
+//! Lichess gives the first position a fixed evaluation, so the first move counts too. It has none for a checkmate, so the
+//! mating move does not count. Unlike on Lichess, a set-up position does not get the fixed evaluation.
 
 use shakmaty::Color;
 
 use super::verdict::{RelativeEval, accuracy_of_loss, win_chance};
-use crate::chess::GameMoves;
+use crate::chess::{Eval, GameMoves, State};
 
-/// The evaluation of every game's first position, in centipawns for White.
+/// The evaluation of the usual first position and of those of Chess960, in centipawns for White.
 const FIRST_EVAL: i32 = 15;
 
 /// The evaluations of a game as one side sees them.
@@ -21,11 +21,13 @@ pub struct SideEvals {
 
 impl SideEvals {
     pub fn new(game: &GameMoves<'_>, side: Color) -> SideEvals {
-        let later = game.evals.iter().map(|&eval| {
+        let is_usual_start = game.start.half_moves_played() == 0
+            && game.start.planes.occupied() == State::INITIAL.planes.occupied();
+        let first = if is_usual_start { Eval::from_centipawns(FIRST_EVAL) } else { game.eval_at(0) };
+        let capped = |&eval: &Eval| {
             RelativeEval::from_eval(eval, side).filter(|_| eval.mate() != Some(0)).map(RelativeEval::capped)
-        });
-        let mut centipawns: Vec<_> =
-            [Some(side.fold_wb(FIRST_EVAL, -FIRST_EVAL))].into_iter().chain(later).collect();
+        };
+        let mut centipawns: Vec<_> = [first].iter().chain(game.evals).map(capped).collect();
         while centipawns.last() == Some(&None) {
             centipawns.pop();
         }
@@ -45,7 +47,7 @@ impl SideEvals {
     /// the standard deviation of the winning chances in a window of plies that ends with it.
     pub fn accuracy(&self) -> Option<f64> {
         let chances: Vec<_> = self.centipawns.iter().map(|&known| Some(win_chance(known?.into()))).collect();
-        let window_len = ((chances.len() - 1) / 10).clamp(2, 8);
+        let window_len = (chances.len().saturating_sub(1) / 10).clamp(2, 8);
         let (mut weighted_sum, mut weights, mut inverses) = (0.0, 0.0, Vec::new());
         for &ply in &self.plies {
             // The first moves share the first whole window.

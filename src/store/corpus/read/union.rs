@@ -61,6 +61,18 @@ fn is_or_was_corpus(folder: &Path) -> bool {
         || folder.join(SCAN).read_dir().into_iter().flatten().flatten().any(is_segment)
 }
 
+/// Returns whether a corpus at `folder` is, or would be, one of those that the folder or pattern `union` names.
+pub fn would_be_member(union: &Path, folder: &Path) -> bool {
+    let (Ok(union), Ok(folder)) = (std::path::absolute(union), std::path::absolute(folder)) else {
+        return false;
+    };
+    if wildcards::is_pattern(&union) {
+        wildcards::matches(&union, &folder)
+    } else {
+        folder.parent() == Some(&union)
+    }
+}
+
 /// Fails if `path` names a union, which cannot be changed.
 pub fn refuse_union(path: &Path) -> Result<()> {
     if member_folders(path).is_empty() { Ok(()) } else { Err(CorpusErrorKind::Union.at(path)) }
