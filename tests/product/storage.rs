@@ -529,3 +529,26 @@ fn a_fault_at_any_point_leaves_the_old_attachments_or_the_new() {
     }
     assert_eq!(Vec::from_iter(points), ["attach", "clear", "journal", "move", "plyscan.json", "retire"]);
 }
+
+#[test]
+fn a_lost_or_damaged_index_costs_no_game() {
+    for is_lost in [true, false] {
+        let sandbox = Sandbox::with_corpus(crate::support::SAMPLE);
+        let search = ["search", "c", "fork", "--count"];
+        let forks = sandbox.ok(&search);
+        sandbox.ok(&["index", "c", "fork"]);
+        let file = sandbox.files("c/scan").into_iter().find(|file| file.ends_with(".attachment")).unwrap();
+        if is_lost {
+            std::fs::remove_file(sandbox.path(&file)).unwrap();
+            assert_eq!(sandbox.ok(&search), forks);
+        } else {
+            let mut bytes = std::fs::read(sandbox.path(&file)).unwrap();
+            bytes[..128].iter_mut().for_each(|byte| *byte ^= 1);
+            sandbox.write(&file, bytes);
+        }
+        sandbox.fails(&["verify", "c"], "`plyscan index --drop` is enough");
+        sandbox.ok(&["index", "c", "--drop", "fork"]);
+        sandbox.ok(&["verify", "c"]);
+        assert_eq!(sandbox.ok(&search), forks);
+    }
+}

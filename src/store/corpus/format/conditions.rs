@@ -6,6 +6,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
+
 /// The start of the name of each attachment that belongs to an index.
 const ATTACHMENT_PREFIX: &str = "index ";
 
@@ -44,6 +46,15 @@ impl ConditionIndex {
             "{ATTACHMENT_PREFIX}{:016x}",
             twox_hash::XxHash3_64::oneshot_with_seed(self.kernels.into(), &keys)
         )
+    }
+
+    /// Adds to an error from the file of an index that no game is lost.
+    pub fn with_advice(error: Error) -> Error {
+        let Error::Damaged { path, what } = error else { return error };
+        Error::Damaged {
+            path,
+            what: format!("{what} (it holds only an index, so `plyscan index --drop` is enough)"),
+        }
     }
 
     /// Returns whether an attachment belongs to an index, and so can be computed again from its segment's games.

@@ -19,7 +19,7 @@ use shakmaty::{ByColor, Color};
 
 use crate::Result;
 use crate::columns::{BATCH_BYTES, GameColumn, event_kind_array, read_tags, score, tag_pairs, timestamp};
-use crate::corpus::format::conditions::ConditionKey;
+use crate::corpus::format::conditions::{ConditionIndex, ConditionKey};
 use crate::corpus::format::headers::{
     self, BLOCK_GAMES, Codes, FieldLayout, HEADER_BYTES, MORSEL_GAMES, PackedColumn, STORED_FIELDS,
 };
@@ -74,7 +74,9 @@ impl Morsel {
     pub fn stored_answers(&self, attachment: &str, key: ConditionKey) -> Result<Option<&[u64]>> {
         let Some(part) = self.segment().attached_part(attachment, &key.part_name()) else { return Ok(None) };
         // A morsel begins at a multiple of 64 games.
-        part.values(self.range().start / 8, self.len().div_ceil(64)).map(Some)
+        part.values(self.range().start / 8, self.len().div_ceil(64))
+            .map(Some)
+            .map_err(ConditionIndex::with_advice)
     }
 
     pub fn segment(&self) -> &Segment {

@@ -14,6 +14,7 @@ use plyscan_engine::chess::GameId;
 
 use crate::corpus::CorpusErrorKind;
 use crate::corpus::format::attached::{VALUES, VALUES_INDEX};
+use crate::corpus::format::conditions::ConditionIndex;
 use crate::corpus::format::headers::{HEADER_BYTES, MORSEL_GAMES};
 use crate::corpus::format::manifest::{FORMAT_VERSION, GAMES, PLIES, REJECTS, SEGMENT, SegmentEntry};
 use crate::corpus::format::part::Part;
@@ -56,8 +57,12 @@ impl Segment {
         };
         let mut attachments = BTreeMap::new();
         for (name, attachment) in &entry.attachments {
-            let file = OpenFile::open(storage, &attachment.path(), attachment.len)?;
-            attachments.insert(name.clone(), StoredParts::open(file, attachment.checksum, open)?);
+            let file = OpenFile::open(storage, &attachment.path(), attachment.len);
+            match file.and_then(|file| StoredParts::open(file, attachment.checksum, open)) {
+                // A search gives the same answers without an index.
+                Err(Error::Damaged { .. }) if ConditionIndex::owns(name) => {}
+                parts => _ = attachments.insert(name.clone(), parts?),
+            }
         }
         let is_known = |name: &str| {
             [GAMES, PLIES, REJECTS, VALUES, VALUES_INDEX].contains(&name)

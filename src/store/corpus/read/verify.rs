@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use shakmaty::{ByColor, Position};
 
 use crate::columns::{GameColumn, PlyColumn};
+use crate::corpus::format::conditions::ConditionIndex;
 use crate::corpus::format::part::Part;
 use crate::corpus::index::batch::{IndexBatch, Indexer, bit_parts};
 use crate::corpus::index::materials::MaterialLists;
@@ -37,7 +38,17 @@ impl Corpus {
         for (segment_index, entry) in self.entries().iter().enumerate() {
             let segment = self.segment(segment_index)?;
             segment.stored.verify()?;
-            segment.attachments.values().try_for_each(|attachment| attachment.verify())?;
+            for (name, listed) in &entry.attachments {
+                let lost =
+                    || Error::damaged(&self.path().join(listed.path()), "it is missing or cannot be opened");
+                let verified =
+                    segment.attachments.get(name).ok_or_else(lost).and_then(|parts| parts.verify());
+                if ConditionIndex::owns(name) {
+                    verified.map_err(ConditionIndex::with_advice)?
+                } else {
+                    verified?
+                }
+            }
             verify_totals(&segment)?;
             let morsels: Vec<_> = self.morsels_of(segment_index).collect();
             let found = morsels.into_par_iter().map(|morsel| verify_morsel(&self.morsel(morsel)?, indexer));
