@@ -21,7 +21,7 @@ def test_the_shell_completes_continues_cancels_and_remembers(few, tmp_path):
         shell.expect(expected)
 
     enter("SELECT max(ply_c\t) * 111\rFROM games;\r", r"1110\s+\(1 row in [\d.]+ s\)")
-    enter(".tables\r", r"annotations\s+games\s+nodes\s+plies\s+rejects")
+    enter(".tables\r", r"annotations\s+games\s+moves\s+nodes\s+plies\s+rejects")
     enter(".functions fen_at\r", "NULL past the end")
     enter("SELECT 5 * 5; SELECT sum(value) FROM range(1000000000000000);\r", "range")
     shell.expect(pexpect.TIMEOUT, timeout=2)

@@ -89,4 +89,5 @@ def test_each_view_names_the_similar_player_that_it_leaves_out(visit, serve_text
         view("search", player="Viktor Korchnoi"),
         view("sql", sql="""SELECT count(*) FROM search('player("Viktor Korchnoi")')"""),
     ]:
-        expect(visit(address, asked).locator(".warning")).to_contain_text("Kortschnoj")
+        warnings = visit(address, asked).locator(".warning")
+        expect(warnings.filter(has_text="Kortschnoj")).to_be_visible()
