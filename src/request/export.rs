@@ -95,8 +95,7 @@ impl ExportRequest {
         format: Format,
     ) -> Result<Vec<ExportedPart>> {
         let part = |sample: RowSample| {
-            let name = sample.part.as_ref().map(|part| part.name.clone());
-            Ok(ExportedPart { name, rows: self.rows(corpus, session, format, sample.clone())?, sample })
+            Ok(ExportedPart { rows: self.rows(corpus, session, format, sample.clone())?, sample })
         };
         self.sampling.samples(corpus)?.into_iter().map(part).collect()
     }
@@ -109,9 +108,7 @@ impl ExportRequest {
         sample: RowSample,
     ) -> Result<ResultSet> {
         let stored = || PlyColumn::all().map(Column::Ply);
-        let of_union =
-            GameColumn::OF_UNION.map(Column::Game).into_iter().filter(|_| corpus.union_size().is_some());
-        let added = of_union.chain(corpus.user_columns().iter().copied().map(Column::User));
+        let added = corpus.added_columns(TableKind::Plies);
         let (kind, usual) = match self.table {
             ExportedTable::Games if sample.per_game.is_some() => {
                 return Err(RequestError::DrawFromGames.into());
@@ -168,13 +165,16 @@ fn usual_columns_of_moves() -> Vec<Column> {
 
 /// The rows of one file of an export.
 pub(crate) struct ExportedPart {
-    /// The name of the part, if the export is split.
-    pub name: Option<String>,
     sample: RowSample,
     pub rows: ResultSet,
 }
 
 impl ExportedPart {
+    /// Returns the name of the part, or `None` if the export is not split.
+    pub fn name(&self) -> Option<&str> {
+        self.sample.part_name()
+    }
+
     /// Counts the games of the corpus that belong to this part, whatever the filter is.
     pub fn games(&self, corpus: &Corpus) -> Result<u64> {
         let mut scan = Scan::new(corpus, Expr::Constant(true));
@@ -184,7 +184,7 @@ impl ExportedPart {
 
     /// Returns the file of this part, given the one that the user has named.
     pub fn path(&self, named: &Path) -> PathBuf {
-        let Some(part) = &self.name else { return named.to_owned() };
+        let Some(part) = self.name() else { return named.to_owned() };
         let mut file = named.file_stem().unwrap_or_default().to_owned();
         file.push(format!("-{part}"));
         named.with_file_name(file).with_added_extension(named.extension().unwrap_or_default())

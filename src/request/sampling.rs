@@ -21,11 +21,11 @@ use crate::{Corpus, Result};
 pub struct Sampling {
     /// The name of each part, and its share of the games. The shares add up to 1.
     pub split: Vec<(String, f64)>,
-    /// What no two parts have in common.
+    /// Whether the split keeps each game, or each player, within one part.
     pub by: SplitBy,
     /// The most rows of one game, which are drawn at random.
     pub per_game: Option<NonZeroUsize>,
-    /// The same seed gives the same parts and the same rows.
+    /// The seed decides which part a game belongs to, and which of its rows are drawn.
     pub seed: u64,
 }
 

@@ -37,7 +37,7 @@ impl TrainingRequest {
             columns.push(corpus.column(TableKind::Moves, name)?);
         }
         let mut samples = self.sampling.samples(corpus)?.into_iter();
-        let sample = samples.find(|sample| sample.part.as_ref().map(|part| &part.name) == self.part.as_ref());
+        let sample = samples.find(|sample| sample.part_name() == self.part.as_deref());
         let sample = sample.ok_or(RequestError::NoSuchPart)?;
         Ok(sql_result(session.table(TableKind::Moves, self.filter.as_deref(), &columns, sample)?, corpus))
     }

@@ -58,8 +58,9 @@ pub struct TableSource {
     pub filter: Expr,
     /// Whether one row may stand for several equal ones. The table then has one more column, with their count.
     pub is_tallied: bool,
-    /// These two serve only exports and training, and are not sent to a cluster.
+    /// The sample that an export or a training set takes of the rows. A sampled table is not sent to a cluster.
     pub sample: RowSample,
+    /// The further columns of a training set. A table that has any is not sent to a cluster.
     pub training_columns: Vec<Column>,
 }
 

@@ -95,11 +95,11 @@ impl Args {
         for part in parts {
             output.output = named.as_deref().map(|named| part.path(named));
             output.output.iter().try_for_each(|path| session.protected().check(path))?;
-            let rows = output.write(part.rows)?;
+            let rows = output.write(part.rows.clone())?;
             if let Some(path) = &output.output {
                 say(format!("wrote {} to {}", counted(rows, "row"), path.display()));
             }
-            if let Some(name) = part.name.filter(|_| rows == 0) {
+            if let Some(name) = part.name().filter(|_| rows == 0) {
                 warn(format!("the part {name} is empty; give it a greater share, or try another --seed"));
             }
         }

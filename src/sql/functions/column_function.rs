@@ -11,14 +11,15 @@ use datafusion::common::plan_err;
 use datafusion::logical_expr::{
     ColumnarValue, Expr as SqlExpr, ReturnFieldArgs, ScalarFunctionArgs, ScalarUDFImpl, Signature,
 };
-use plyscan_engine::chess::Ply;
+use plyscan_engine::chess::{Keyword, Ply};
 use plyscan_store::background::check_cancelled;
 use plyscan_store::columns::board;
+use shakmaty::Color;
 
 use super::argument_type::{self, ArgumentType, compared_by_identity};
 use crate::Result;
 use crate::catalog::Catalog;
-use crate::errors::into_datafusion;
+use crate::errors::{SqlError, into_datafusion};
 
 type Compute = dyn Fn(&Arguments) -> Result<ArrayRef> + Send + Sync;
 
@@ -153,6 +154,11 @@ impl ScalarUDFImpl for ColumnFunction {
 pub fn as_column_function(expr: &SqlExpr) -> Option<(&str, &[SqlExpr])> {
     let SqlExpr::ScalarFunction(call) = expr else { return None };
     Some((call.func.inner().downcast_ref::<ColumnFunction>()?.name(), &call.args))
+}
+
+/// Parses an argument that names a side.
+pub fn side(text: &str) -> Result<Color> {
+    Color::from_name(text).ok_or_else(|| SqlError::NotASide(text.to_owned()).into())
 }
 
 /// The arguments of a call, as columns of equal length that have the types of the function's parameters.

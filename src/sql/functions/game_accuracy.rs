@@ -6,17 +6,15 @@ use std::sync::Arc;
 
 use arrow::array::{Float64Array, Int32Array};
 use arrow::datatypes::DataType;
-use plyscan_engine::chess::{Keyword, SideEvals, Sidecar};
+use plyscan_engine::chess::{SideEvals, Sidecar};
 use plyscan_store::columns::score::ScoreColumn;
 use plyscan_store::corpus::Corpus;
 use plyscan_store::scan::for_each_stored_game;
-use shakmaty::Color;
 
 use super::argument_type::ArgumentType::{Score, Text};
-use super::column_function::{Arguments, ColumnFunction};
+use super::column_function::{Arguments, ColumnFunction, side};
 use crate::Result;
 use crate::catalog::Catalog;
-use crate::errors::SqlError;
 
 pub fn all(catalog: &Catalog) -> [ColumnFunction; 2] {
     let (for_loss, for_accuracy) = (catalog.corpus.clone(), catalog.corpus.clone());
@@ -38,8 +36,7 @@ fn figures(
     args: &Arguments,
     figure: fn(&SideEvals) -> Option<f64>,
 ) -> Result<Vec<Option<f64>>> {
-    let side = |text: &str| Color::from_name(text).ok_or_else(|| SqlError::NotASide(text.to_owned()));
-    let sides = args.texts(1).map(|text| text.map(side).transpose()).collect::<Result<Vec<_>, _>>()?;
+    let sides = args.texts(1).map(|text| text.map(side).transpose()).collect::<Result<Vec<_>>>()?;
     let scores = ScoreColumn::read(&args.columns[0])?;
     let rows: Vec<_> = (0..sides.len()).map(|row| scores.get(row)).collect();
     let mut values = vec![None; rows.len()];

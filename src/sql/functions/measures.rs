@@ -9,7 +9,7 @@ use arrow::array::{
     ArrayRef, FixedSizeListArray, Float64Array, ListBuilder, StringArray, StringBuilder, StructArray,
 };
 use arrow::datatypes::{DataType, Field, Fields};
-use plyscan_engine::chess::{Keyword, Ply};
+use plyscan_engine::chess::Ply;
 use plyscan_engine::measures::control_graph::ControlGraph;
 use plyscan_engine::measures::king_attack::{
     D4_LEN, DEFAULT_EIGENSPACES, KingAttack, MAX_EIGENSPACES, RAYS_LEN,
@@ -19,7 +19,7 @@ use plyscan_engine::measures::power::{ControlField, TERMS, Weights};
 use shakmaty::{Bitboard, Chess, Color, Square};
 
 use super::argument_type::ArgumentType::{Board, Integer, Text};
-use super::column_function::{Arguments, ColumnFunction};
+use super::column_function::{Arguments, ColumnFunction, side};
 use crate::Result;
 use crate::errors::SqlError;
 
@@ -143,7 +143,6 @@ fn map_sides<T>(
     weights: &Weights,
     value: fn(&ControlField<'_>, Color) -> T,
 ) -> Result<Vec<Option<T>>> {
-    let side = |text: &str| Color::from_name(text).ok_or_else(|| SqlError::NotASide(text.to_owned()).into());
     let row_value = |(ply, side): (Ply, Color)| value(&ControlField::new(&ply.state, weights), side);
     Ok(args.boards_with(side)?.into_iter().map(|row| row.map(row_value)).collect())
 }

@@ -1,7 +1,7 @@
 //! This module lets a file of games stand where a corpus is expected, by compiling it into the user's cache folder.
 //!
-//! Each file, or each database of several files, has one cached corpus, named by a hash of its absolute path. That corpus is reused only while its stamp
-//! matches the file's size and times and the version of the reader.
+//! Each file, or each database of several files, has one cached corpus, named by a hash of its absolute path. That corpus is
+//! reused only while its stamp matches the file's size and times and the version of the reader.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -22,7 +22,7 @@ use crate::{Error, Result, wildcards};
 ///
 /// The report is `Some` if the file was compiled now, and every time for a table that drew a warning.
 pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, Option<Report>)> {
-    if !member_folders(path).is_empty() {
+    if wildcards::is_pattern(path) && !member_folders(path).is_empty() {
         return Ok((Corpus::open(path)?, None));
     }
     let path = &wildcards::expand_one(path)?;

@@ -177,6 +177,14 @@ impl Manifest {
         self.segments.iter().map(|segment| u64::from(segment.games)).sum()
     }
 
+    /// Lists a column of the user's. If it is listed already, it keeps integers only if the added one has them too.
+    pub fn add_column(&mut self, column: UserColumn) {
+        match self.columns.iter_mut().find(|listed| listed.name == column.name) {
+            Some(listed) => listed.whole &= column.whole,
+            None => self.columns.push(column),
+        }
+    }
+
     pub fn exists_in(folder: &Path) -> bool {
         folder.join(MANIFEST_FILE).exists()
     }

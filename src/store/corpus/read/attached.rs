@@ -44,18 +44,19 @@ impl Corpus {
         })
     }
 
-    /// Returns the columns of a table: the built-in ones, those of a union, and then the user's.
+    /// Returns the columns of a table: the built-in ones, and then those that this corpus adds.
     #[doc(hidden)]
     pub fn columns(&self, table: TableKind) -> Vec<Column> {
-        let of_user = self.user_columns().iter().filter(|_| table != TableKind::Games);
+        table.columns().into_iter().chain(self.added_columns(table)).collect()
+    }
+
+    /// Returns the columns that this corpus adds to a table: those of a union, and then the user's.
+    #[doc(hidden)]
+    pub fn added_columns(&self, table: TableKind) -> impl Iterator<Item = Column> {
         let of_union =
             GameColumn::OF_UNION.map(Column::Game).into_iter().filter(|_| self.union_size().is_some());
-        table
-            .columns()
-            .into_iter()
-            .chain(of_union)
-            .chain(of_user.map(|&column| Column::User(column)))
-            .collect()
+        let of_user = self.user_columns().iter().filter(move |_| table != TableKind::Games);
+        of_union.chain(of_user.map(|&column| Column::User(column)))
     }
 
     /// Finds a column of a table by a name that a user typed.

@@ -4,6 +4,7 @@
 //! their names, and shifts each member's ids past those of the members before it. The parts of a segment refer to games by
 //! index, so nothing else has to change.
 
+use std::borrow::Cow;
 use std::fs::DirEntry;
 use std::path::{Component, Path, PathBuf};
 
@@ -86,9 +87,11 @@ pub fn combine(path: &Path, folders: &[PathBuf]) -> Result<(Manifest, Vec<Member
     };
     let corpora = folders.par_iter().map(read).collect::<Vec<Result<_>>>();
     let (mut union, mut members, mut checksum) = (Manifest::new(false), Vec::new(), crc32fast::Hasher::new());
+    let is_pattern = wildcards::is_pattern(path);
+    let fixed_parts = named_parts(path).take_while(|part| !is_pattern || !part.contains(['*', '?'])).count();
     for corpus in corpora {
         let (manifest, folder) = corpus?;
-        let name = member_name(path, folder.path());
+        let name = named_parts(folder.path()).skip(fixed_parts).collect::<Vec<_>>().join("/");
         checksum.update(&[name.as_bytes(), &manifest.checksum.to_le_bytes()].concat());
         let (first_id, first_segment) = (GameId(union.next_game), union.segments.len());
         if members.is_empty() {
@@ -102,14 +105,9 @@ pub fn combine(path: &Path, folders: &[PathBuf]) -> Result<(Manifest, Vec<Member
     Ok((union, members))
 }
 
-fn member_name(union: &Path, member: &Path) -> String {
-    let is_fixed = |part: &Component<'_>| {
-        !wildcards::is_pattern(union) || !part.as_os_str().to_string_lossy().contains(['*', '?'])
-    };
-    let is_named = |part: &Component<'_>| *part != Component::CurDir;
-    let fixed_parts = union.components().filter(is_named).take_while(is_fixed).count();
-    let own_parts = member.components().filter(is_named).skip(fixed_parts);
-    own_parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+/// Returns the parts of a path, without any `.`.
+fn named_parts(path: &Path) -> impl Iterator<Item = Cow<'_, str>> {
+    path.components().filter(|part| *part != Component::CurDir).map(|part| part.as_os_str().to_string_lossy())
 }
 
 /// Adds a member to the manifest of a union. Returns `None` if the ids would pass their limit.
@@ -123,12 +121,7 @@ fn add(union: &mut Manifest, member: Manifest) -> Option<()> {
     union.indexes.retain(|index| {
         member.indexes.iter().any(|own| (own.kernels, &own.keys) == (index.kernels, &index.keys))
     });
-    for column in member.columns {
-        match union.columns.iter_mut().find(|known| known.name == column.name) {
-            Some(known) => known.whole &= column.whole,
-            None => union.columns.push(column),
-        }
-    }
+    member.columns.into_iter().for_each(|column| union.add_column(column));
     let shifted = |entry: SegmentEntry| SegmentEntry {
         first_game: entry.first_game + shift,
         end_game: entry.end_game + shift,

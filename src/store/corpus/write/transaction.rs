@@ -184,10 +184,7 @@ impl Transaction {
 
     /// Lists a column. One that is listed already stays whole only if this one is.
     pub fn add_column(&mut self, column: UserColumn) {
-        match self.manifest.columns.iter_mut().find(|listed| listed.name == column.name) {
-            Some(listed) => listed.whole &= column.whole,
-            None => self.manifest.columns.push(column),
-        }
+        self.manifest.add_column(column);
     }
 
     /// Takes a column off the list. The caller must also take its attachment from each segment.

@@ -11,7 +11,7 @@ use crate::Result;
 use crate::corpus::Morsel;
 use crate::scan::{PlyRange, Scan};
 
-/// The default keeps all rows.
+/// The choice of a table's rows for a sample. The default value keeps all rows.
 #[derive(Clone, Debug, Default)]
 pub struct RowSample {
     pub part: Option<Arc<SplitPart>>,
@@ -23,6 +23,10 @@ pub struct RowSample {
 impl RowSample {
     pub fn keeps_all(&self) -> bool {
         self.part.is_none() && self.per_game.is_none()
+    }
+
+    pub fn part_name(&self) -> Option<&str> {
+        Some(&self.part.as_ref()?.name)
     }
 
     /// Makes a scan select only the games of the part.
