@@ -68,6 +68,10 @@ def test_a_database_has_the_games_of_its_export(name, refused, tmp_path):
     twins = [twin for number, twin in enumerate(twin_of(DATA / name), 1) if number not in refused]
     assert report.rejects == len(refused)
     assert list(map(essentials, games)) == list(map(essentials, twins))
+    for game, twin in zip(games, twins, strict=True):
+        for tag, value in twin.headers.items():
+            if tag.startswith(("Event", "Source", "WhiteTeam", "BlackTeam")):
+                assert (tag, game.headers.get(tag)) == (tag, value)
 
 
 def test_a_database_has_the_moves_that_it_was_made_from(tmp_path):

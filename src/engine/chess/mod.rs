@@ -20,7 +20,7 @@ mod notation;
 mod sidecars;
 mod tree;
 
-pub use annotations::annotation::{Annotation, AnnotationKind, Nag, words_of_comment};
+pub use annotations::annotation::{Annotation, AnnotationKind, Nag, after_comments, words_of_comment};
 pub use annotations::attached::{Analysis, Attached, ColumnName, ColumnValues, NOTHING_ATTACHED};
 pub use annotations::game_accuracy::SideEvals;
 pub use annotations::readings::{Clock, Elapsed, Eval};
@@ -37,7 +37,7 @@ pub use board::reading_board::ReadingBoard;
 pub use board::state::{FenError, State};
 pub use game::{Checks, Game, GameId, GameMoves, Ply, Transition};
 pub use header::date::Date;
-pub use header::event_kind::EventKind;
+pub use header::event_kind::{EventKind, EventTags};
 pub use header::field::HeaderField;
 pub use header::performance::{Performance, rating_sum};
 pub use header::play_order::{PlayOrder, Round, TimeOfDay};

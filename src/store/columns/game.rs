@@ -11,7 +11,7 @@ use arrow::array::{
 };
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef, TimeUnit};
 use chrono::NaiveTime;
-use plyscan_engine::chess::{EventKind, Game, GameId, HeaderField, Keyword, Tags};
+use plyscan_engine::chess::{EventKind, EventTags, Game, GameId, HeaderField, Keyword, Tags};
 use plyscan_engine::pgn;
 use shakmaty::Color::{self, Black, White};
 
@@ -174,9 +174,9 @@ impl GameColumn {
             GameColumn::Timestamp => Arc::new(
                 games.iter().map(|game| timestamp(game.tags.iter())).collect::<TimestampMillisecondArray>(),
             ),
-            GameColumn::EventKind => event_kind_array(EventKind::guess(
-                games.iter().map(|game| (game.tags.known("Event"), game.tags.known("Site"))),
-            )),
+            GameColumn::EventKind => {
+                event_kind_array(EventKind::guess(games.iter().map(|game| EventTags::from_tags(&game.tags))))
+            }
             GameColumn::Score => {
                 score::array(&ids.iter().copied().zip(games.iter().map(Game::moves)).collect::<Vec<_>>())?
             }

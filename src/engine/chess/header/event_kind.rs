@@ -1,10 +1,11 @@
-//! This module guesses how a game was played from the names of its event and site.
+//! This module guesses how a game was played from the type and the name of its event, and from its site.
 //!
 //! Many games have no TimeControl tag, but the name of the event often says "Rapid" or "Blitz". The guess looks for
 //! such clues, in several languages.
 
 use foldhash::HashMap;
 
+use super::tags::Tags;
 use crate::chess::Keyword;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,19 +52,38 @@ const ONLINE: &[&str] = &[
     " fics ", " онлайн",
 ];
 
+/// The tags of a game from which its kind is guessed.
+#[derive(Clone, Copy, Default)]
+pub struct EventTags<'a> {
+    /// ChessBase writes this tag, with values such as `match (rapid)`.
+    pub event_type: Option<&'a str>,
+    pub event: Option<&'a str>,
+    pub site: Option<&'a str>,
+}
+
+impl<'a> EventTags<'a> {
+    pub const TYPE_TAG: &'static str = "EventType";
+
+    pub fn from_tags(tags: &'a Tags) -> EventTags<'a> {
+        EventTags {
+            event_type: tags.known(Self::TYPE_TAG),
+            event: tags.known("Event"),
+            site: tags.known("Site"),
+        }
+    }
+}
+
 impl EventKind {
-    /// Guesses the kind of each game from its pair of event and site.
+    /// Guesses the kind of each game.
     ///
-    /// Where the name of an event has no clue, the site may show that the game was played online. Any other event that
+    /// A clue in the event's type comes first. Where the name of an event has no clue, the site may show that the game was played online. Any other event that
     /// has a name is taken for classical. The guess is `None` for a game with neither an event nor an online site.
-    pub fn guess<'a>(
-        games: impl Iterator<Item = (Option<&'a str>, Option<&'a str>)>,
-    ) -> Vec<Option<EventKind>> {
+    pub fn guess<'a>(games: impl Iterator<Item = EventTags<'a>>) -> Vec<Option<EventKind>> {
         // Most games share their event and site with many others, so the results are cached.
         let (mut by_event, mut by_site) = (HashMap::default(), HashMap::default());
-        let guess = |(event, site): (Option<&'a str>, Option<&'a str>)| {
-            let named =
-                event.and_then(|event| *by_event.entry(event).or_insert_with(|| Self::named_in(event)));
+        let guess = |EventTags { event_type, event, site }| {
+            let mut texts = event_type.into_iter().chain(event);
+            let named = texts.find_map(|text| *by_event.entry(text).or_insert_with(|| Self::named_in(text)));
             if named.is_some() {
                 named
             } else if site.is_some_and(|site| *by_site.entry(site).or_insert_with(|| is_online(site))) {
@@ -116,6 +136,10 @@ fn last_clue(words: &str, clues: &[&str]) -> Option<usize> {
 mod tests {
     use super::*;
 
+    fn guess(tags: EventTags<'_>) -> Option<EventKind> {
+        EventKind::guess([tags].into_iter())[0]
+    }
+
     #[test]
     fn the_name_of_an_event_gives_its_kind() {
         let cases = [
@@ -133,9 +157,25 @@ mod tests {
             ("URS-ch corr", "", "correspondence"),
         ];
         for (event, site, kind) in cases {
-            let guess = EventKind::guess([(Some(event), Some(site))].into_iter());
-            assert_eq!(guess[0].map(EventKind::name), Some(kind), "{event}");
+            let guess = guess(EventTags { event_type: None, event: Some(event), site: Some(site) });
+            assert_eq!(guess.map(EventKind::name), Some(kind), "{event}");
         }
-        assert_eq!(EventKind::guess([(None, Some("Moscow"))].into_iter()), [None]);
+        assert_eq!(guess(EventTags { site: Some("Moscow"), ..EventTags::default() }), None);
+    }
+
+    #[test]
+    fn the_type_of_an_event_comes_before_its_name() {
+        let cases = [
+            ("match (rapid)", "Candidates", "rapid"),
+            ("tourn (blitz)", "Rapid and more", "blitz"),
+            ("tourn (corr)", "Open", "correspondence"),
+            ("simul", "London", "simul"),
+            ("swiss", "Wch Rapid", "rapid"),
+            ("k.o.", "World Cup", "classical"),
+        ];
+        for (event_type, event, kind) in cases {
+            let guess = guess(EventTags { event_type: Some(event_type), event: Some(event), site: None });
+            assert_eq!(guess.map(EventKind::name), Some(kind), "{event_type}");
+        }
     }
 }

@@ -12,7 +12,8 @@ use arrow::array::{ArrayRef, AsArray, Int64Array, StringArray, TimestampMillisec
 use bytemuck::Pod;
 use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{
-    Date, Eco, EventKind, Game, GameId, Header, HeaderField, Keyword, MoveWord, Sidecars, Tags, TimeControl,
+    Date, Eco, EventKind, EventTags, Game, GameId, Header, HeaderField, Keyword, MoveWord, Sidecars, Tags,
+    TimeControl,
 };
 use plyscan_engine::cpu::VectorLevel;
 use shakmaty::{ByColor, Color};
@@ -267,13 +268,25 @@ impl Morsel {
         Ok(names)
     }
 
-    /// Guesses the kind of each game's event from its Event and Site tags. The indices must be ascending.
+    /// Guesses the kind of each game's event from its tags. The indices must be ascending.
     pub fn event_kinds(&self, indices: &[usize]) -> Result<Vec<Option<EventKind>>> {
         let mut kinds = Vec::with_capacity(indices.len());
+        let has_types = self.segment.may_have_any_tag(&[EventTags::TYPE_TAG])?;
         for portion in self.portions(&[GameColumn::Tags], indices)? {
-            let read = |name| self.stored_array(GameColumn::Tag(name), &indices[portion.clone()]);
+            let indices = &indices[portion];
+            if has_types {
+                kinds.extend(EventKind::guess(self.tags(indices)?.iter().map(EventTags::from_tags)));
+                continue;
+            }
+            // These two tags have columns of their own, which are read much faster than all tags.
+            let read = |name| self.stored_array(GameColumn::Tag(name), indices);
             let (events, sites) = (read("Event")?, read("Site")?);
-            kinds.extend(EventKind::guess(events.as_string::<i32>().iter().zip(sites.as_string::<i32>())));
+            let pairs = events.as_string::<i32>().iter().zip(sites.as_string::<i32>());
+            kinds.extend(EventKind::guess(pairs.map(|(event, site)| EventTags {
+                event_type: None,
+                event,
+                site,
+            })));
         }
         Ok(kinds)
     }

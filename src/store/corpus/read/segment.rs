@@ -173,6 +173,12 @@ impl Segment {
         Ok(self.tag_names.get().and_then(Option::as_deref))
     }
 
+    /// Returns false only if no game of the segment has a tag with one of these names.
+    pub(crate) fn may_have_any_tag(&self, names: &[&str]) -> Result<bool> {
+        let Some(present) = self.tag_names()? else { return Ok(true) };
+        Ok(present.iter().any(|present| names.iter().any(|name| name.eq_ignore_ascii_case(present))))
+    }
+
     pub fn players(&self) -> Result<Players<'_>> {
         let file = self.part(Part::Players);
         let count = file.values::<u32>(0, 1)?[0] as usize;

@@ -12,19 +12,14 @@ use shakmaty::ByColor;
 
 use crate::Result;
 use crate::columns::GameColumn;
+use crate::corpus::Morsel;
 use crate::corpus::format::part::Part;
 use crate::corpus::format::records::{self, FideIdRecord};
-use crate::corpus::{Morsel, Segment};
 
 /// The first version whose segments have the parts `times` and `fide_ids`.
 const FIRST_VERSION: u32 = 3;
 
 pub type GameFideIds = ByColor<Option<FideId>>;
-
-fn has_any_tag(segment: &Segment, names: &[&str]) -> Result<bool> {
-    let Some(present) = segment.tag_names()? else { return Ok(true) };
-    Ok(present.iter().any(|present| names.iter().any(|name| name.eq_ignore_ascii_case(present))))
-}
 
 impl Morsel {
     /// Returns the keys that sort these games in the order in which they were played. The indices must be ascending.
@@ -58,7 +53,7 @@ impl Morsel {
         }
         if segment.entry().version >= FIRST_VERSION
             || indices.is_empty()
-            || !has_any_tag(segment, &TimeOfDay::TAGS)?
+            || !segment.may_have_any_tag(&TimeOfDay::TAGS)?
         {
             return Ok(vec![TimeOfDay::default(); indices.len()]);
         }
@@ -72,7 +67,7 @@ impl Morsel {
         let segment = self.segment();
         let all_records = if segment.entry().version >= FIRST_VERSION {
             segment.part(Part::FideIds).all()?
-        } else if has_any_tag(segment, &FideId::TAGS)? {
+        } else if segment.may_have_any_tag(&FideId::TAGS)? {
             self.fide_ids_from_tags(&segment.fide_ids_by_morsel[self.index_in_segment()])?
         } else {
             &[]

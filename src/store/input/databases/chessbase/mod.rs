@@ -7,6 +7,7 @@
 //! the last letter of a name such as José.
 
 mod annotations;
+mod countries;
 mod errors;
 mod extensions;
 mod moves;

@@ -7,6 +7,7 @@ use cbvault_format::game::GameResult;
 use shakmaty::ByColor;
 
 use super::annotations::with_piece_letters;
+use super::countries::country_code;
 use super::errors::reason;
 use crate::input::databases::damage::Damage;
 use crate::input::databases::stored::{DatabaseOptions, date_text};
@@ -44,8 +45,8 @@ pub fn write(game: &StoredTags, out: &mut GameWriter) -> Result<(), Damage> {
     out.tags.set_known("WhiteElo", Some(header.white_elo()).filter(|&rating| rating > 0));
     out.tags.set_known("BlackElo", Some(header.black_elo()).filter(|&rating| rating > 0));
     out.tag("Annotator", &game.field(&game.entity(Entity::Annotator, header.annotator())?, 0, 45));
-    if let Some(&[a, b, c, d, kind, _, _, _, _, _, rounds]) = tournament.get(70..81) {
-        out.tags.set_known("EventDate", date_text(u32::from_le_bytes([a, b, c, d]) & 0x1f_ffff));
+    out.tags.set_known("EventDate", date_at(&tournament, 70));
+    if let Some(&[kind, _, country, _, category, _, rounds]) = tournament.get(74..81) {
         let speeds = SPEEDS.iter().filter(|(bit, _)| kind & bit != 0).map(|(_, speed)| speed);
         let words = usize::from(kind & 31)
             .checked_sub(1)
@@ -54,14 +55,30 @@ pub fn write(game: &StoredTags, out: &mut GameWriter) -> Result<(), Damage> {
             .chain(speeds);
         out.tag("EventType", &words.copied().collect::<Vec<_>>().join(" "));
         out.tags.set_known("EventRounds", Some(rounds).filter(|&rounds| rounds > 0));
+        out.tags.set_known("EventCountry", country_code(country));
+        out.tags.set_known("EventCategory", Some(category).filter(|&category| category > 0));
     }
-    out.tag("SourceTitle", &game.field(&game.entity(Entity::Source, header.source())?, 0, 25));
+    let source = game.entity(Entity::Source, header.source())?;
+    out.tag("SourceTitle", &game.field(&source, 0, 25));
+    out.tag("Source", &game.field(&source, 25, 16));
+    out.tags.set_known("SourceDate", date_at(&source, 41));
+    out.tags.set_known("SourceVersion", source.get(49).filter(|&&version| version > 0));
+    out.tags.set_known("SourceVersionDate", date_at(&source, 45));
+    out.tags.set_known("SourceQuality", source.get(50).filter(|&&quality| quality > 0));
     for (name, team) in [("WhiteTeam", game.teams.white), ("BlackTeam", game.teams.black)] {
         // A database can be used without its file of teams.
-        let record = team.and_then(|id| game.entity(Entity::Team, id).ok());
-        out.tag(name, &game.field(&record.unwrap_or_default(), 0, 45));
+        let record = team.and_then(|id| game.entity(Entity::Team, id).ok()).unwrap_or_default();
+        out.tag(name, &game.field(&record, 0, 45));
+        if let Some(country) = record.get(54).copied().and_then(country_code) {
+            out.tag(&format!("{name}Country"), country);
+        }
     }
     Ok(())
+}
+
+/// Returns the date that an entity has at an offset, if it is known.
+fn date_at(record: &[u8], offset: usize) -> Option<String> {
+    date_text(u32::from_le_bytes(*record.get(offset..)?.first_chunk()?) & 0x1f_ffff)
 }
 
 /// A forfeit is written as tables of results write it, which the PGN reader understands.

@@ -1,0 +1,21 @@
+//! This module gives the three-letter code of a country from the number under which ChessBase stores it.
+
+/// The codes of the countries from number 1 on. Most are those of the Olympic Committee.
+const CODES: &str = "\
+    AFG ALB ALG AND ANG ANT ARG ARM AUS AUT AZE BAH BRN BAN BAR BLR BEL BIZ BER BOL BIH BOT BRA IVB BRU \
+    BUL BUR CAN CHI CHN COL CRC CRO CUB CYP CZE DEN DJI DOM ECU EGY ENG ESP EST ETH FRO FIJ FIN FRA MKD \
+    GAM GEO GER GHA GRE GUA GCI GUY HAI HON HKG HUN ISL IND INA IRI IRQ ISR IRL ITA CIV JAM JPN GCI JOR \
+    KAZ KEN KOR KGZ KUW LAT LIB LBA LIE LTU LUX MAC MAD MAS MLI MLT MTN MRI MEX MDA MON MGL MAR MOZ MYA \
+    NAM NEP NED AHO NZL NCA NGR NOR PAK PLE PAN PNG PAR PER PHI POL POR PUR QAT ROU RUS ESA SMR SCO SEN \
+    SEY SIN SVK SLO RSA SRI SUD SUR SWE SUI SYR TJK TAN THA TTO TUN TUR TKM UGA UKR UAE USA URU URS UZB \
+    VEN VIE ISV WLS YEM SCG ZAM ZIM ZAI DDR TCH CMR CHA CPV KIR COM CGO PRK LAO LES MAW MDV MHL OMA NRU \
+    MIC NIG KSA TOG TGA VAN VAT TUV SWZ SLE LCA PAP SVI SAM SKI SOL GE2 ZAR RWA LBR NET TPE ASA AGG ARU \
+    BEN BHU BDI CAM CAY CAF GCI CIA COA COK GEQ ERI FGB FRG FRP GAB GGB GRN GRL FGA GUM GUI GBS IOM JMY \
+    MFR MYF MSG NCF NNN NNA NMI OTM PLW PIG RUF STP SOM SVN HGB PGB TKI TCI WFR NIR ISS GBR SAA MNE SRB \
+    CAT BAS KOS";
+
+/// Returns `None` for 0, which stands for no country, and for a number past the last one.
+pub fn country_code(number: u8) -> Option<&'static str> {
+    let start = usize::from(number.checked_sub(1)?) * "AFG ".len();
+    CODES.get(start..start + "AFG".len())
+}
