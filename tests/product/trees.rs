@@ -33,6 +33,20 @@ fn a_broken_variation_is_counted_and_searched_up_to_its_illegal_move() {
 }
 
 #[test]
+fn words_and_lone_comments_in_brackets_are_found_as_comments() {
+    let sandbox = Sandbox::new();
+    let game = "1. e4 ({ a remark }) 1... e5 (Better is 1... c5 ({ the Sicilian }) 2. Nf3) (or 5. d6) *";
+    sandbox.write("games.pgn", game);
+    let (_, said) = sandbox.both(&["compile", "games.pgn", "-o", "c"]);
+    assert!(said.contains(" 1 broken variation"), "{said}");
+    let search = |query| sandbox.listed(&["search", "c", query, "--variations", "--columns", "line,ply"]);
+    assert_eq!(search("comment('a remark')"), "0,1");
+    assert_eq!(search("comment('Better is') and comment('the Sicilian')"), "1,2");
+    assert_eq!(search("played(white, Nf3) and Once(comment('a remark'))"), "1,3");
+    assert_eq!(movetext(&sandbox.ok(&["search", "c", "min_ply(0)", "--format", "pgn"])), game);
+}
+
+#[test]
 fn a_variation_that_is_numbered_for_the_other_side_is_not_misread() {
     let sandbox = Sandbox::new();
     sandbox.write("games.pgn", "1. e4 c5 2. Nc3 (2... e5) 2... e6 (3. d4) (2. d6) (2... Ke3) *");

@@ -2,7 +2,7 @@
 //!
 //! Each variation is read as a main line is. One that has a move which cannot be played is *broken*: it ends before that
 //! move, and the rest of its text, with all that is nested there, is passed over. Only the alternatives to that move are
-//! still read. A variation without a move is no line.
+//! still read. A variation without a move is no line. If it has only comments, it stays a note of the line around it.
 
 use std::borrow::Cow;
 
@@ -11,8 +11,8 @@ use super::movetext::{MovetextReader, VariationStop};
 use super::text::AsciiText;
 use super::{Defect, limits};
 use crate::chess::{
-    Annotation, AnnotationKind, Game, GameMoves, GameTree, LineId, Milestones, MoveWord, NoSuchLine, State,
-    TreeNode, VariationNotes, Variations,
+    Annotation, Game, GameMoves, GameTree, LineId, Milestones, MoveWord, NoSuchLine, State, TreeNode,
+    VariationNotes, Variations,
 };
 
 /// How much of the variations is read.
@@ -81,7 +81,7 @@ pub fn play_variations(main: GameMoves<'_>, extent: TreeExtent) -> PlayedVariati
     let mut reader = TreeReader { extent, opened: Vec::new(), moves: 0, played: PlayedVariations::default() };
     let (mut state, mut played) = (*main.start, 0);
     for (index, annotation) in main.annotations.iter().enumerate() {
-        if annotation.kind != AnnotationKind::Variation || reader.played.past_limit.is_some() {
+        if !annotation.may_have_moves() || reader.played.past_limit.is_some() {
             continue;
         }
         // A variation before the first move replaces that move too.

@@ -100,12 +100,32 @@ impl Annotation {
         if self.kind == AnnotationKind::Glyph { Nag::read(&self.text) } else { None }
     }
 
-    /// Returns the text of a comment, without its times and evaluations and with single spaces. Returns `None` for any
-    /// other kind of annotation.
+    /// Returns whether this is a variation with more than comments in it.
+    pub fn may_have_moves(&self) -> bool {
+        self.kind == AnnotationKind::Variation && !after_comments(self.text.as_bytes()).is_empty()
+    }
+
+    /// Returns the text of a comment, without its times and evaluations and with single spaces. A variation of nothing but
+    /// comments counts as one. Returns `None` for any other annotation.
     pub fn words(&self) -> Option<String> {
+        if self.kind == AnnotationKind::Variation && !self.may_have_moves() {
+            return Some(words_of_comment(&self.text.replace(['{', '}'], " ")))
+                .filter(|words| !words.is_empty());
+        }
         let is_comment = matches!(self.kind, AnnotationKind::Comment | AnnotationKind::LineComment);
         is_comment.then(|| words_of_comment(&self.text))
     }
+}
+
+/// Returns what follows the comments in braces and the white space with which some movetext begins.
+pub fn after_comments(movetext: &[u8]) -> &[u8] {
+    let mut rest = movetext.trim_ascii_start();
+    while rest.starts_with(b"{")
+        && let Some(end) = memchr::memchr(b'}', rest)
+    {
+        rest = rest[end + 1..].trim_ascii_start();
+    }
+    rest
 }
 
 /// Removes the commands for times and evaluations, such as `[%clk 0:01:00]`, from a comment, and joins the remaining

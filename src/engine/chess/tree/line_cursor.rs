@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::variations::{LineId, TreeNode, Variations};
-use crate::chess::{Annotation, AnnotationKind, Clock, Elapsed, Eval, Game, GameMoves, MoveWord, State};
+use crate::chess::{Annotation, Clock, Elapsed, Eval, Game, GameMoves, MoveWord, State};
 use crate::error::Invalid;
 
 #[derive(Debug, thiserror::Error)]
@@ -249,8 +249,7 @@ impl<'t> LineCursor<'t> {
         }
         let later = &annotations[annotations.partition_point(|annotation| annotation.ply < plies.start)..];
         let within = later.iter().take_while(|annotation| annotation.ply < plies.end);
-        self.annotations
-            .extend(within.filter(|annotation| annotation.kind != AnnotationKind::Variation).cloned());
+        self.annotations.extend(within.filter(|annotation| !annotation.may_have_moves()).cloned());
     }
 }
 

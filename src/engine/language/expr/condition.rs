@@ -145,6 +145,23 @@ impl Expr {
         }
     }
 
+    /// Returns the operands of which each must hold at some ply of a game, if not at the same one, for the condition to
+    /// hold at any.
+    pub fn required_operands(&self) -> &[Expr] {
+        match self {
+            // A game in which the operand never holds can pass.
+            Expr::Count(_, comparison) if comparison.holds(0) => &[],
+            Expr::Time(TimeOp::Repeat(turns), _) if turns.least == 0 => &[],
+            // If the goal holds at once, the first operand need never hold.
+            Expr::Time(TimeOp::Until, operands) => &operands[1..],
+            Expr::And(_) | Expr::Ever(_) | Expr::Count(..) | Expr::SomePiece(_) | Expr::Time(..) => {
+                self.children()
+            }
+            Expr::Not(_) | Expr::Or(_) | Expr::AnyLine(_) => &[],
+            Expr::Constant(_) | Expr::Header(_) | Expr::Board(_) | Expr::Fact(_) | Expr::Compare(..) => &[],
+        }
+    }
+
     pub fn level(&self) -> Level {
         match self {
             Expr::Constant(_) | Expr::Header(_) | Expr::Ever(_) | Expr::Count(..) | Expr::AnyLine(_) => {

@@ -27,7 +27,9 @@ use self::spelling::{PlainMove, in_word};
 use self::words::has_game_words;
 use super::text::{AsciiText, blank_prefix, count_lines, line_end};
 use super::{Defect, limits};
-use crate::chess::{AnnotationKind, MoveError, MoveWord, Nag, Outcome, ReadingBoard, Spelling, State};
+use crate::chess::{
+    AnnotationKind, MoveError, MoveWord, Nag, Outcome, ReadingBoard, Spelling, State, after_comments,
+};
 use crate::cpu::VectorLevel;
 use crate::dispatch;
 use crate::encoding::decode;
@@ -137,7 +139,7 @@ impl<'a> MovetextReader<'a> {
         let rest = self.text[self.at..].trim_ascii_start();
         let Some((number, len)) = move_number(rest) else { return Ok(()) };
         let (written_move, current) = (rest[len..].trim_ascii_start(), i64::from(self.board.move_number()));
-        let is_for_black = rest[..len].ends_with(b"...") || written_move.starts_with(b".");
+        let is_for_black = is_for_black(rest, len);
         let is_next = if self.board.turn().is_white() {
             is_for_black && number == current
         } else {
@@ -221,6 +223,9 @@ impl<'a> MovetextReader<'a> {
                 b' ' | b'\n' | b'.' | b'+' => self.at += 1,
                 b'1'..=b'9' if self.plain_move_number(rest)? => {}
                 b'{' => self.comment(rest)?,
+                b'(' if self.is_variation && after_comments(&rest[1..]).starts_with(b")") => {
+                    self.variation()?
+                }
                 b'(' | b')' if self.is_variation => return Ok(()),
                 b'(' => self.variation()?,
                 b')' | b'}' if self.stray_closer.is_some() => self.at += 1,
@@ -313,9 +318,8 @@ impl<'a> MovetextReader<'a> {
             return Err(Defect::OpenComment);
         }
         if let Some(stray) = &mut self.stray_closer {
-            let says_black = rest[len - 2] == b'.' || rest[len..].trim_ascii_start().starts_with(b".");
             if *stray.first_number_offset.get_or_insert(number_offset) != number_offset
-                || says_black != self.board.turn().is_black()
+                || is_for_black(rest, len) != self.board.turn().is_black()
             {
                 return Err(Defect::StrayCloser(stray.bracket));
             }
@@ -364,6 +368,10 @@ impl<'a> MovetextReader<'a> {
             _ if digits > 0 && (digits == word_len || spelling::is_move(&rest[digits..])) => {
                 self.at += digits + usize::from(rest.get(digits) == Some(&b')') && !self.is_variation);
             }
+            _ if let Some(len) = self.introduction_len(rest) => {
+                self.mark(AnnotationKind::Comment, self.at..self.at + len);
+                self.at += len;
+            }
             _ if self.is_prose(rest) => return Ok(false),
             _ if spelling::has_foreign_letter(rest) => return Err(Defect::ForeignLetter(self.quote(rest))),
             _ if is_last => return Err(Defect::CutInMove(self.quote(rest))),
@@ -388,6 +396,21 @@ impl<'a> MovetextReader<'a> {
         let ends_line = after[..line_end(after, 0)].trim_ascii().is_empty();
         ((self.double_forfeit || no_game) && ends_line && !has_game_words(after))
             .then_some((Outcome::Unknown, 3))
+    }
+
+    /// Returns the length of the words with which a variation begins, as in `(Better is 1... c5)`. They are taken for a
+    /// comment only if the right move number follows them, which shows that they hide no move.
+    fn introduction_len(&self, rest: &[u8]) -> Option<usize> {
+        if !self.is_variation || !self.line.words.is_empty() {
+            return None;
+        }
+        let len = rest.iter().position(|byte| byte.is_ascii_digit() || b"(){};$".contains(byte))?;
+        let (words, numbered) = rest.split_at(len);
+        let (number, number_len) = move_number(numbered)?;
+        let is_right = number == i64::from(self.board.move_number())
+            && is_for_black(numbered, number_len) == self.board.turn().is_black();
+        (is_right && words.last().is_some_and(|&byte| !in_word(byte)) && !has_game_words(words))
+            .then_some(len)
     }
 
     /// Returns whether `rest` is prose in a paragraph of its own, after a game that lacks its result.
@@ -522,6 +545,11 @@ fn move_number(text: &[u8]) -> Option<(i64, usize)> {
     }
     (text.get(len) == Some(&b'.'))
         .then(|| (number, len + if text[len..].starts_with(b"...") { 3 } else { 1 }))
+}
+
+/// Returns whether the move number in the first `len` bytes of `text` has the further dots that mark a move of Black.
+fn is_for_black(text: &[u8], len: usize) -> bool {
+    text[..len].ends_with(b"...") || text[len..].trim_ascii_start().starts_with(b".")
 }
 
 /// The user's options that affect how PGN is parsed.

@@ -62,34 +62,13 @@ impl Bounds<'_> {
             Expr::Header(test) => PruningPredicate::Header(test.clone()),
             Expr::Not(inner) => self.certain(inner).negated(),
             Expr::Or(parts) => PruningPredicate::any(parts.iter().map(|part| self.possible(part))),
-            // A game in which the operand never holds can pass.
-            Expr::Count(_, comparison) if comparison.holds(0) => PruningPredicate::ALWAYS,
-            // If the goal holds at once, the first operand need never hold.
-            Expr::Time(TimeOp::Until, parts) => all(&parts[1..]),
-            Expr::Time(TimeOp::Repeat(turns), _) if turns.least == 0 => PruningPredicate::ALWAYS,
             Expr::And(_) | Expr::Time(TimeOp::Line, _) if self.use_index => {
                 let moves = expr.implied_moves().into_values().map(played);
                 PruningPredicate::all(moves.chain([all(expr.children())]))
             }
-            // Each of these needs each of its operands to hold at some ply, if not at the same one.
-            Expr::And(_)
-            | Expr::Ever(_)
-            | Expr::Count(..)
-            | Expr::SomePiece(_)
-            | Expr::Time(
-                TimeOp::Prev
-                | TimeOp::Next
-                | TimeOp::Once
-                | TimeOp::Later
-                | TimeOp::Held(_)
-                | TimeOp::Within(_)
-                | TimeOp::Line
-                | TimeOp::Sequence(_)
-                | TimeOp::Repeat(_)
-                | TimeOp::Echo(_)
-                | TimeOp::ThemeStart(..),
-                _,
-            ) => all(expr.children()),
+            Expr::And(_) | Expr::Ever(_) | Expr::Count(..) | Expr::SomePiece(_) | Expr::Time(..) => {
+                all(expr.required_operands())
+            }
             // The indexes know only main lines.
             Expr::AnyLine(inner) => {
                 PruningPredicate::any([PruningPredicate::Has(Sidecar::Variations), self.possible(inner)])

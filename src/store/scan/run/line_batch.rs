@@ -93,20 +93,20 @@ impl<'p> LineBatch<'p> {
         }
     }
 
-    /// Runs the program on the lines of each tree from `first_line` on. `first_ply` gives the ply from which a line is
+    /// Runs the program on the chosen lines of each tree. `first_ply` gives the ply from which a line is
     /// replayed, which must follow from its branch alone. `supply` and `visit` are called for each batch, as in
     /// [`LineBatch::run`]. `visit` returns the offset of the last tree whose other lines can be left out.
     pub fn run_lines(
         &mut self,
         trees: &Trees<'_>,
-        first_line: LineId,
+        is_chosen: impl Fn(LineKey) -> bool,
         first_ply: impl Fn(&GameTree<'_>, &mut LineCursor<'_>, LineId) -> usize,
         supply: impl Fn(&[CopiedLine], usize) -> Vec<Bits>,
         mut visit: impl FnMut(&[CopiedLine], &[Bits]) -> Option<usize>,
     ) -> Result<()> {
         for (offset, (index, tree)) in trees.iter().enumerate() {
             let (mut cursor, mut last_branch) = (LineCursor::new(tree), None);
-            for line in tree.variations.line_ids().skip(first_line.0 as usize) {
+            for line in tree.variations.line_ids().filter(|&line| is_chosen(LineKey { tree: offset, line })) {
                 let (key, variation) = (LineKey { tree: offset, line }, tree.variations.get(line));
                 let branch = variation.map(|variation| (variation.parent, variation.branch));
                 let sibling = variation.filter(|_| std::mem::replace(&mut last_branch, branch) == branch);

@@ -2,7 +2,7 @@
 //!
 //! A condition with a [`Horizon`] needs only the end of each line. Of any other condition, the [`Parts`] that have a
 //! horizon are evaluated in that way. The rest then either compares the counts of those parts along each line, or runs on
-//! whole lines and takes their answers as bits.
+//! whole lines and takes their answers as bits. It runs only on the lines whose counts allow a match.
 
 use std::fmt;
 use std::ops::Range;
@@ -44,8 +44,8 @@ enum Rest {
     /// The condition is its own only part.
     Nothing,
     Counts(CountTest),
-    /// This program runs on whole lines.
-    Program(Box<Program>),
+    /// The program runs on those whole lines that pass the test.
+    Program(Box<Program>, CountTest),
 }
 
 /// A condition on the numbers of a line's plies at which the parts hold.
@@ -74,6 +74,16 @@ impl CountTest {
         })
     }
 
+    /// Returns a test that a line passes if the condition holds at any of its plies.
+    fn implied_by(expr: &Expr) -> CountTest {
+        let of_each = |operands: &[Expr]| operands.iter().map(CountTest::implied_by).collect();
+        CountTest::from_expr(expr).unwrap_or_else(|| match expr {
+            &Expr::Fact(Fact::Supplied(part)) => CountTest::Part(part, Comparison::new(Op::AtLeast, 1)),
+            Expr::Or(operands) => CountTest::Any(of_each(operands)),
+            _ => CountTest::All(of_each(expr.required_operands())),
+        })
+    }
+
     /// Takes the counts by part and by line.
     fn holds(&self, counts: &[Vec<u16>], line: LineId) -> bool {
         match self {
@@ -92,11 +102,9 @@ impl LineMatcher {
             (vec![rest], Rest::Nothing)
         } else {
             let parts = if options.skip { rest.take_bounded_parts() } else { Vec::new() };
-            (
-                parts,
-                CountTest::from_expr(&rest)
-                    .map_or_else(|| Rest::Program(Box::new(options.program([&rest]))), Rest::Counts),
-            )
+            let as_program =
+                || Rest::Program(Box::new(options.program([&rest])), CountTest::implied_by(&rest));
+            (parts, CountTest::from_expr(&rest).map_or_else(as_program, Rest::Counts))
         };
         LineMatcher { parts: Parts::new(&parts, options), rest, level: options.level }
     }
@@ -121,7 +129,7 @@ impl LineMatcher {
                 Program::game_tests(program).iter().map(|test| line_answers(test, tester, morsel, &games));
             Ok(LineBatch::new(program, tests.collect::<Result<_>>()?, copies_words, self.level))
         };
-        let rest = if let Rest::Program(rest) = &self.rest { Some(&**rest) } else { None };
+        let rest = if let Rest::Program(rest, _) = &self.rest { Some(&**rest) } else { None };
         let mut ends = batch(&self.parts.program, true)?;
         let mut whole_lines = rest.map(|rest| batch(rest, rest.reads_moves(false))).transpose()?;
         let sidecars = self.parts.program.sidecars().with(rest.map_or(Sidecars::NONE, Program::sidecars));
@@ -154,18 +162,23 @@ impl LineMatcher {
         whole_lines: Option<&mut LineBatch<'_>>,
         found: &mut Found<'_>,
     ) -> Result<()> {
-        const FIRST_VARIATION: LineId = LineId(1);
-        if let Some(whole_lines) = whole_lines {
+        if let (Some(whole_lines), Rest::Program(_, test)) = (whole_lines, &self.rest) {
             let answers = self.parts.answers(trees, ends)?;
+            let counts: Vec<_> = answers.counts().collect();
+            let may_match =
+                |key: LineKey| key.line != LineId::MAIN && test.holds(&counts[key.tree], key.line);
             let supply = |lines: &[CopiedLine], slots| answers.of_whole_lines(lines, slots);
             let visit = |lines: &[CopiedLine], holds: &[Bits]| found.report_slots(lines, &holds[0], |_| 0);
-            return whole_lines.run_lines(trees, FIRST_VARIATION, |_, _, _| 0, supply, visit);
+            return whole_lines.run_lines(trees, may_match, |_, _, _| 0, supply, visit);
         }
         let Rest::Counts(test) = &self.rest else {
             let first_asked = |key: LineKey| self.parts.asked(&trees[key.tree].1, key.line).start;
-            return self.parts.run(trees, FIRST_VARIATION, ends, |lines, holds| {
-                found.report_slots(lines, &holds[0], first_asked)
-            });
+            return self.parts.run(
+                trees,
+                |key| key.line != LineId::MAIN,
+                ends,
+                |lines, holds| found.report_slots(lines, &holds[0], first_asked),
+            );
         };
         for (offset, counts) in self.parts.answers(trees, ends)?.counts().enumerate() {
             let tree = &trees[offset].1;
@@ -182,10 +195,10 @@ impl fmt::Display for LineMatcher {
         f.write_str(match &self.rest {
             Rest::Nothing => "replay each node of the variations once",
             Rest::Counts(_) => "replay each node of the variations once, and count along each line",
-            Rest::Program(rest) if rest.reads_moves(false) => {
-                "replay each variation from the start of its game"
+            Rest::Program(rest, _) if rest.reads_moves(false) => {
+                "replay each variation that may match from the start of its game"
             }
-            Rest::Program(_) => {
+            Rest::Program(..) => {
                 "replay each node of the variations once, and combine the answers along each line"
             }
         })

@@ -40,12 +40,12 @@ impl Parts {
         own.start.saturating_sub(self.horizon.ahead)..own.end
     }
 
-    /// Evaluates the parts on the ends of the lines from `first_line` on, and calls `visit` as
+    /// Evaluates the parts on the ends of the chosen lines, and calls `visit` as
     /// [`LineBatch::run_lines`] does. The answers are right at the asked plies.
     pub fn run(
         &self,
         trees: &Trees<'_>,
-        first_line: LineId,
+        is_chosen: impl Fn(LineKey) -> bool,
         batch: &mut LineBatch<'_>,
         visit: impl FnMut(&[CopiedLine], &[Bits]) -> Option<usize>,
     ) -> Result<()> {
@@ -58,7 +58,7 @@ impl Parts {
                 first
             }
         };
-        batch.run_lines(trees, first_line, first_ply, |_, _| Vec::new(), visit)
+        batch.run_lines(trees, is_chosen, first_ply, |_, _| Vec::new(), visit)
     }
 
     /// Evaluates the parts on all lines, and keeps the answers.
@@ -83,7 +83,7 @@ impl Parts {
             None
         };
         if self.count > 0 {
-            self.run(trees, LineId::MAIN, batch, keep)?;
+            self.run(trees, |_| true, batch, keep)?;
         }
         Ok(PartAnswers { parts: self, trees, bits, first_bits })
     }
