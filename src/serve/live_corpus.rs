@@ -1,18 +1,22 @@
-//! This module keeps the server's corpus up to date, by opening it again when it has changed on disk.
+//! This module keeps the server's corpus up to date, by opening it again when it has changed.
 //!
 //! The files that a change retires are deleted only at a moment when the corpus has no reader. So the old
 //! snapshot is always dropped before the new one is opened, and is not kept until the next request either.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::{Duration, Instant};
 
 use plyscan_store::compile::source_stamp;
 use plyscan_store::corpus::{Corpus, MANIFEST_FILE, member_folders};
 use plyscan_store::parallel::beside;
-use plyscan_store::wildcards;
+use plyscan_store::{urls, wildcards};
 
 use super::snapshot::Snapshot;
 use crate::Result;
+
+/// A remote corpus is examined for changes at most this often.
+const REMOTE_CHECK_INTERVAL: Duration = Duration::from_secs(5);
 
 pub struct LiveCorpus {
     path: PathBuf,
@@ -24,6 +28,7 @@ struct Snapshots {
     latest: Option<Arc<Snapshot>>,
     /// The stamp of the corpus. It is taken before `latest` is opened, so that no change is missed.
     stamp: Option<String>,
+    stamped_at: Instant,
     /// The snapshots that requests were still using when the corpus changed.
     outdated: Vec<Weak<Snapshot>>,
 }
@@ -31,8 +36,12 @@ struct Snapshots {
 /// Returns the stamp of the manifest, which every change replaces, of all the manifests of a union, or of the file of games
 /// if `path` names one. Returns `None` if a file cannot be examined.
 fn stamp_of(path: &Path) -> Option<String> {
+    if urls::is_url(path) {
+        let (corpus, ()) = beside(|| Corpus::open(path), || ()).ok()?;
+        return Some(corpus.ok()?.manifest().checksum.to_string());
+    }
     let of_corpus = |folder: &Path| source_stamp(&folder.join(MANIFEST_FILE));
-    match &member_folders(path)[..] {
+    match &member_folders(path).ok()?[..] {
         [] => of_corpus(path).or_else(|_| source_stamp(path)).ok(),
         members => members.iter().map(|member| of_corpus(member).ok()).collect(),
     }
@@ -43,13 +52,14 @@ impl LiveCorpus {
     pub fn new(path: &Path, open: impl FnOnce() -> Result<Corpus>) -> Result<LiveCorpus> {
         let stamp = stamp_of(path);
         let latest = Some(Arc::new(Snapshot::new(open()?, stamp.as_deref())));
-        let snapshots = Mutex::new(Snapshots { latest, stamp, outdated: Vec::new() });
+        let snapshots =
+            Mutex::new(Snapshots { latest, stamp, stamped_at: Instant::now(), outdated: Vec::new() });
         Ok(LiveCorpus { path: path.to_owned(), snapshots })
     }
 
-    /// Returns the file name of the corpus, without its parent folders. A pattern is returned whole.
+    /// Returns the file name of the corpus, without its parent folders. A pattern or a URL is returned whole.
     pub fn name(&self) -> String {
-        if wildcards::is_pattern(&self.path) {
+        if wildcards::is_pattern(&self.path) || urls::is_url(&self.path) {
             return self.path.display().to_string();
         }
         let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
@@ -71,6 +81,9 @@ impl LiveCorpus {
 
     /// Closes the corpus if that lets retired files be deleted. The next request opens it again.
     pub fn release_retired_files(&self) {
+        if urls::is_url(&self.path) {
+            return;
+        }
         let mut snapshots = self.current_snapshots();
         let Snapshots { latest, outdated, .. } = &mut *snapshots;
         // When the last user of an outdated snapshot left, the latest one was a reader, so nothing was deleted.
@@ -85,7 +98,11 @@ impl LiveCorpus {
     /// Locks the snapshots, and drops the latest one if the corpus has changed.
     fn current_snapshots(&self) -> MutexGuard<'_, Snapshots> {
         let mut snapshots = self.snapshots.lock().unwrap_or_else(PoisonError::into_inner);
+        if urls::is_url(&self.path) && snapshots.stamped_at.elapsed() < REMOTE_CHECK_INTERVAL {
+            return snapshots;
+        }
         let stamp = stamp_of(&self.path);
+        snapshots.stamped_at = Instant::now();
         if stamp != snapshots.stamp {
             snapshots.stamp = stamp;
             if let Some(old) = snapshots.latest.take()

@@ -9,7 +9,11 @@
 #![allow(rustdoc::private_intra_doc_links)]
 
 // A module uses only those above it. tests/product/layering.rs holds it to that.
+pub mod urls;
+
 pub mod wildcards;
+
+mod cache_folder;
 
 pub mod database_files;
 
@@ -22,6 +26,8 @@ pub mod ctrl_c;
 pub mod parallel;
 
 pub mod background;
+
+pub mod remote;
 
 pub mod deserialize;
 

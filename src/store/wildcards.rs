@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Result};
+use crate::{Error, Result, urls};
 
 const OPTIONS: glob::MatchOptions = glob::MatchOptions {
     case_sensitive: !cfg!(windows),
@@ -24,17 +24,27 @@ pub fn matches(pattern: &Path, path: &Path) -> bool {
         .is_ok_and(|pattern| pattern.matches_path_with(path, OPTIONS))
 }
 
-pub fn is_pattern(path: &Path) -> bool {
-    path.to_str().is_some_and(|text| text.trim_start_matches(r"\\?\").contains(['*', '?'])) && !path.exists()
+pub fn has_wildcard(text: &str) -> bool {
+    text.trim_start_matches(r"\\?\").contains(['*', '?'])
 }
 
-/// Returns the paths that `path` stands for, in the order of their names. A path that exists, or that has no wildcard,
-/// stands for itself. A pattern that matches nothing is an error.
+/// Returns whether a path is a pattern for local files.
+pub fn is_pattern(path: &Path) -> bool {
+    path.to_str().is_some_and(has_wildcard) && !urls::is_url(path) && !path.exists()
+}
+
+/// Returns the paths that fit a pattern, in the order of their names.
+pub fn matching(pattern: &Path) -> Result<Vec<PathBuf>> {
+    let text = pattern.to_string_lossy();
+    let matches = glob::glob_with(&escaped(&text), OPTIONS).map_err(|error| Error::input(&text, error))?;
+    matches.collect::<Result<_, _>>().map_err(|error| Error::input(&text, error))
+}
+
+/// Returns the paths that `path` stands for, in the order of their names. A URL, or a path that exists or has no
+/// wildcard, stands for itself. A pattern that matches nothing is an error.
 pub fn expand(path: &Path) -> Result<Vec<PathBuf>> {
-    let Some(text) = path.to_str().filter(|_| is_pattern(path)) else { return Ok(vec![path.to_owned()]) };
-    let matches = glob::glob_with(&escaped(text), OPTIONS).map_err(|error| Error::input(text, error))?;
-    let paths: Vec<PathBuf> = matches.collect::<Result<_, _>>().map_err(|error| Error::input(text, error))?;
-    if paths.is_empty() { Err(Error::input(text, "no file has such a name")) } else { Ok(paths) }
+    let paths = if is_pattern(path) { matching(path)? } else { vec![path.to_owned()] };
+    if paths.is_empty() { Err(Error::input(path.display(), "no file has such a name")) } else { Ok(paths) }
 }
 
 /// Expands each of `paths`, and returns all the results in that order.

@@ -3,6 +3,11 @@ use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+
+use crate::random_sql::{on_tables, random_games, random_statement};
+use crate::remote::s3::move_to_s3;
 use crate::support::{BINARY, SAMPLE, Sandbox, in_repository};
 
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -18,6 +23,7 @@ impl Process {
             sandbox
                 .program(BINARY, arguments)
                 .env("TMPDIR", sandbox.path(""))
+                .env("PLYSCAN_CACHE", sandbox.path(&format!("{log}.cache")))
                 .stdin(Stdio::null())
                 .stdout(stdout)
                 .stderr(stderr)
@@ -67,6 +73,10 @@ impl Cluster {
         sandbox.ok(&["compile", SAMPLE, "-o", "month", "--lean"]);
         sandbox.ok(&["compile", crate::support::FEW, "-o", "stored"]);
         sandbox.ok(&[&["join", "-o", "c"], &["month"; 6][..]].concat());
+        Cluster::start_in(sandbox)
+    }
+
+    fn start_in(sandbox: Sandbox) -> Cluster {
         let [port, ports @ ..] = free_ports::<5>();
         let url = format!("df://127.0.0.1:{port}");
         let scheduler = Process::start(
@@ -143,6 +153,55 @@ fn a_cluster_gives_the_rows_of_the_embedded_engine() {
         assert!(cluster.query(&["sql", "c", &format!("SELECT count(*) FROM {table}")]).succeeds());
         assert_eq!(cluster.sandbox.read("query.log").contains("runs on this machine"), is_local);
     }
+}
+
+#[test]
+#[ignore = "it needs the server of S3 that .ci/run starts"]
+fn a_union_its_join_s3_and_the_cluster_give_the_same_rows() {
+    let (mut sandbox, mut rng) = (Sandbox::new(), StdRng::seed_from_u64(1));
+    sandbox.write("own.csv", "game_id,ply,mark\n0,0,7\n");
+    for folder in ["months", "uploaded"] {
+        for (month, games) in [("a", 300), ("b", 1), ("c", 80)] {
+            if folder == "months" {
+                sandbox.write(&format!("{month}.pgn"), random_games(&mut rng, games));
+            }
+            let corpus = format!("{folder}/{month}");
+            sandbox.ok(&["compile", &format!("{month}.pgn"), "-o", &corpus, "--lean"]);
+            sandbox.ok(&["index", &corpus, "fork"]);
+            sandbox.ok(&["attach", &corpus, "own.csv"]);
+        }
+    }
+    sandbox.ok(&["join", "months", "-o", "c"]);
+    let on_s3 = move_to_s3(&mut sandbox, "uploaded");
+    let cluster = Cluster::start_in(sandbox);
+    let rows = |corpus: &str, sql: &str, flags: &[&str]| {
+        let (rows, warnings) =
+            cluster.sandbox.both(&[&["sql", corpus, sql, "--format", "csv"], flags].concat());
+        assert!(!warnings.contains("runs on this machine"), "{sql}");
+        let mut rows: Vec<String> = rows.lines().map(str::to_owned).collect();
+        rows.sort();
+        rows
+    };
+    let chosen =
+        ["SELECT game_id, ply, mark FROM plies WHERE mark = 7", "SELECT game_id FROM search('fork')"];
+    let random = (0..30).map(|seed| on_tables(&random_statement(seed), ""));
+    for sql in chosen.map(str::to_owned).into_iter().chain(random) {
+        let expected = rows("c", &sql, &[]);
+        for corpus in ["months/*", &on_s3] {
+            assert_eq!(rows(corpus, &sql, &[]), expected, "{corpus}: {sql}");
+            assert_eq!(
+                rows(corpus, &sql, &["--cluster", &cluster.url]),
+                expected,
+                "cluster, {corpus}: {sql}"
+            );
+        }
+    }
+    let by_month = "SELECT corpus, count(*) FROM games WHERE corpus > 'a' GROUP BY 1";
+    assert_eq!(rows(&on_s3, by_month, &["--cluster", &cluster.url])[..2], ["b,1", "c,80"]);
+    // Each executor has fetched bytes itself.
+    assert!(
+        ["executor0.cache", "executor1.cache"].iter().all(|cache| !cluster.sandbox.files(cache).is_empty())
+    );
 }
 
 #[test]

@@ -28,6 +28,8 @@ mod platforms;
 mod players;
 #[cfg(feature = "sql")]
 mod random_sql;
+#[cfg(feature = "remote")]
+mod remote;
 mod requests;
 #[cfg(feature = "sql")]
 mod serve;

@@ -161,7 +161,7 @@ impl Writer {
     }
 }
 
-fn random_games(rng: &mut StdRng, count: usize) -> String {
+pub fn random_games(rng: &mut StdRng, count: usize) -> String {
     let tags: [(&str, &[&str]); 8] = [
         ("Event", &["Open", "Cup", "?"]),
         ("White", &["Alpha", "Beta", "?"]),
@@ -204,8 +204,12 @@ fn copy_tables(session: &Session) {
 }
 
 /// Puts the tables whose names end in `suffix` in the place of `{games}` and `{plies}`.
-fn on_tables(sql: &str, suffix: &str) -> String {
+pub fn on_tables(sql: &str, suffix: &str) -> String {
     sql.replace("{games}", &format!("games{suffix}")).replace("{plies}", &format!("plies{suffix}"))
+}
+
+pub fn random_statement(seed: u64) -> String {
+    Writer { rng: StdRng::seed_from_u64(seed), table: ["games", "plies"][seed as usize % 2] }.statement()
 }
 
 #[test]
@@ -224,8 +228,7 @@ fn our_tables_answer_as_their_copies_do() {
     copy_tables(&sessions[0]);
     let count = std::env::var("PLYSCAN_RANDOM_SQL").map_or(STATEMENTS, |count| count.parse().unwrap());
     for seed in 0..count {
-        let sql = Writer { rng: StdRng::seed_from_u64(seed), table: ["games", "plies"][seed as usize % 2] }
-            .statement();
+        let sql = random_statement(seed);
         let on = |suffix: &str| on_tables(&sql, suffix);
         let expected = sorted_rows(&sessions[0], &on("_copy"));
         for session in &sessions {

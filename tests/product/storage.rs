@@ -344,7 +344,11 @@ fn another_storage_is_asked_only_for_the_parts_that_a_query_needs() {
         for (file, range) in take_reads() {
             assert_eq!(file, segment);
             let mut parts = directory["parts"].as_object().unwrap().iter();
-            match parts.find(|(_, part)| part["at"] == range.start && part["len"] == range.len()) {
+            let holds = |part: &serde_json::Value| {
+                let (at, len) = (part["at"].as_u64().unwrap_or(u64::MAX), part["len"].as_u64().unwrap());
+                at <= range.start as u64 && range.end as u64 <= at + len
+            };
+            match parts.find(|(_, part)| holds(part)) {
                 Some((name, _)) => drop(names.insert(name.as_str())),
                 None => assert!(range.start as u64 >= directory["sums_at"].as_u64().unwrap(), "{range:?}"),
             }

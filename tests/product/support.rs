@@ -10,11 +10,19 @@ pub const ANNOTATED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/ann
 pub const BINARY: &str = env!("CARGO_BIN_EXE_plyscan");
 
 /// A scratch folder to run the command in.
-pub struct Sandbox(tempfile::TempDir);
+pub struct Sandbox {
+    folder: tempfile::TempDir,
+    /// The environment variables that every command gets.
+    variables: Vec<(String, String)>,
+}
 
 impl Sandbox {
     pub fn new() -> Sandbox {
-        Sandbox(tempfile::tempdir().unwrap())
+        Sandbox { folder: tempfile::tempdir().unwrap(), variables: Vec::new() }
+    }
+
+    pub fn set_variable(&mut self, name: &str, value: &str) {
+        self.variables.push((name.to_owned(), value.to_owned()));
     }
 
     /// With the corpus `c`.
@@ -25,7 +33,7 @@ impl Sandbox {
     }
 
     pub fn path(&self, name: &str) -> std::path::PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
@@ -55,14 +63,20 @@ impl Sandbox {
         let files = entries.filter(|entry| entry.file_type().is_file());
         files
             .map(|entry| {
-                entry.path().strip_prefix(self.0.path()).unwrap().to_str().unwrap().replace('\\', "/")
+                entry.path().strip_prefix(self.folder.path()).unwrap().to_str().unwrap().replace('\\', "/")
             })
             .collect()
     }
 
     pub fn program(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(self.0.path()).env("PLYSCAN_CACHE", self.path("cache"));
+        command.args(arguments).current_dir(self.folder.path()).env("PLYSCAN_CACHE", self.path("cache"));
+        // The user's own keys and proxy must not lead a test to another server.
+        for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"AWS_"))
+        {
+            command.env_remove(name);
+        }
+        command.env("NO_PROXY", "127.0.0.1").envs(self.variables.iter().cloned());
         command
     }
 

@@ -99,6 +99,13 @@ fn a_filter_on_the_date_or_the_corpus_opens_only_those_that_fit() {
     assert_eq!(sandbox.ok(&["search", "months/20*", "year = 2025", "--count"]).trim(), of_2025);
     sandbox.fails(&["search", "months", "checkmate", "--count"], "2024");
 
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("unmounted/2023", sandbox.path("months/2023")).unwrap();
+        sandbox.fails(&["info", "months"], "2023: this link leads nowhere");
+        fs::remove_file(sandbox.path("months/2023")).unwrap();
+    }
+    sandbox.fails(&["sql", "c", "SELECT * FROM read_plies('months')"], "reads one corpus");
     fs::remove_file(sandbox.path("months/2025/plyscan.json")).unwrap();
     sandbox.fails(&["info", "months"], "2025: not a corpus");
 }

@@ -36,7 +36,23 @@ SERVE = re.compile(r"(?:\w+=\S+ )*plyscan serve ")
 CLUSTER_TEST = ("tests/product/cluster.rs", "a_cluster_gives_the_rows_of_the_embedded_engine")
 SCHEDULER = "df://127.0.0.1:50050"
 EXECUTOR = f"plyscan cluster executor --heartbeat 1 --threads 1 --verbose --scheduler {SCHEDULER}"
+# These lines need a server, in place of which their tests start one on loopback.
+WEB_TESTS = "tests/product/remote/mod.rs"
+LICHESS_FILE = "https://database.lichess.org/standard/lichess_db_standard_rated_2013-01.pgn.zst"
+BY_MONTH = "SELECT corpus, count(*) FROM games GROUP BY corpus"
 RUN_BY_OTHER_TESTS = {
+    "plyscan search https://example.org/masters 'white_elo > 2700' --count": (
+        WEB_TESTS,
+        "a_remote_corpus_of_any_version_answers_as_on_disk",
+    ),
+    f"plyscan compile {LICHESS_FILE} -o months/2013-01 --lean": (
+        WEB_TESTS,
+        "compile_streams_a_url_and_goes_on_after_a_cut",
+    ),
+    f"plyscan sql 's3://my-bucket/months/2025-*' '{BY_MONTH}'": (
+        "tests/product/remote/s3.rs",
+        "a_folder_or_a_pattern_on_s3_is_a_union",
+    ),
     "plyscan cluster scheduler --port 50050 --executor-timeout 5": CLUSTER_TEST,
     f"{EXECUTOR} --port 50051 --grpc-port 50052": CLUSTER_TEST,
     f"{EXECUTOR} --port 50053 --grpc-port 50054": CLUSTER_TEST,

@@ -153,7 +153,7 @@ fn parse_size(text: &str) -> Result<usize, &'static str> {
 
 #[derive(Args)]
 pub struct Source {
-    /// A corpus folder; several, as their folder or a pattern in quotes; or a file of games, which is compiled into your cache
+    /// A corpus folder or its URL; several, as their folder or a pattern in quotes; or a file of games, which is compiled into your cache
     #[arg(value_name = "CORPUS")]
     pub path: PathBuf,
 }

@@ -127,6 +127,14 @@ pub enum CorpusErrorKind {
         "names several corpora, which can only be read as one; name one of them, or make one with `plyscan join`"
     )]
     Union,
+    /// The server has no manifest below the URL.
+    #[error(
+        "no corpus is at this URL, as it has no plyscan.json; `plyscan compile` takes the URL of a file of games"
+    )]
+    NotAtUrl,
+    /// The path of something to be written is a URL.
+    #[error("is a URL, which plyscan can only read; write to a disk, and upload the result")]
+    ReadOnlyUrl,
 }
 
 impl CorpusErrorKind {

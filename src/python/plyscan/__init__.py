@@ -197,7 +197,7 @@ def open(
     threads: int | None = None,
     memory_limit: int | None = None,
 ) -> Corpus:
-    """Open a corpus, or a PGN file by way of the user's cache.
+    """Open a corpus by its folder or URL, or a PGN file by way of the user's cache.
 
     `library` names files of your own predicates, and `weights` one for Power of Position.
     `syzygy` is the folder of the tablebases for `wdl` and `dtz`.

@@ -1,6 +1,6 @@
 //! This module sends a session's [`Catalog`] along with a plan, and opens it again on each node of a cluster.
 //!
-//! A message holds the path of the corpus, and not its data, so every node must see the corpus at that path. A node
+//! A message holds the path or the URL of the corpus, and neither its data nor any credentials. A node
 //! refuses a message from another version of plyscan, and refuses to open a corpus whose manifest has another checksum
 //! than the sender's.
 
@@ -12,6 +12,7 @@ use datafusion::logical_expr::ScalarUDF;
 use plyscan_engine::language::LibrarySource;
 use plyscan_engine::measures::power::Weights;
 use plyscan_store::corpus::Corpus;
+use plyscan_store::urls::is_url;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +60,11 @@ pub struct OpenCatalog {
 pub fn encode<T: Serialize>(catalog: &Catalog, content: T, out: &mut Vec<u8>) -> Result<()> {
     let path = catalog.corpus.path();
     let description = Description {
-        path: std::path::absolute(path).map_err(Error::at(path))?,
+        path: if is_url(path) {
+            path.to_owned()
+        } else {
+            std::path::absolute(path).map_err(Error::at(path))?
+        },
         fingerprint: catalog.corpus.manifest().checksum,
         library: catalog.library.source(),
         weights: toml::to_string(&catalog.weights).map_err(malformed)?,

@@ -12,6 +12,7 @@ use datafusion::datasource::source_as_provider;
 use datafusion::execution::{SessionState, SessionStateBuilder};
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::prelude::SessionConfig;
+use plyscan_store::urls::is_url;
 use url::Url;
 
 use super::ClusterError;
@@ -44,7 +45,8 @@ pub fn connect(mut session: Session, url: &str, partitions: Option<usize>) -> Re
         .with_config(without_unsound_rules(config))
         .build();
     let state = state.upgrade_for_ballista(format!("http://{host}:{port}")).map_err(from_datafusion)?;
-    session.planner.cluster = Some(Arc::new(move |plan| placement(plan, &state)));
+    let shares_disk = !is_url(session.planner.catalog.corpus.path());
+    session.planner.cluster = Some(Arc::new(move |plan| placement(plan, &state, shares_disk)));
     Ok(session)
 }
 
@@ -67,8 +69,8 @@ pub(super) fn find_scheduler(url: &str) -> Result<(String, u16)> {
 }
 
 /// Chooses where a plan runs. It runs on the cluster if it scans at least one table, and scans only what every node can
-/// read: the corpus, and files.
-fn placement(plan: &LogicalPlan, cluster: &SessionState) -> Placement {
+/// read: the corpus, and files if the nodes share a disk with the client.
+fn placement(plan: &LogicalPlan, cluster: &SessionState, shares_disk: bool) -> Placement {
     let (mut scans, mut local) = (false, None);
     let _ = for_each_node(plan, &mut |node| {
         if let LogicalPlan::TableScan(scan) = node {
@@ -76,7 +78,7 @@ fn placement(plan: &LogicalPlan, cluster: &SessionState) -> Placement {
             let is_shared =
                 source_as_provider(&scan.source).is_ok_and(|table| match CorpusTable::source_of(&*table) {
                     Some(source) => source.sample.keeps_all() && source.training_columns.is_empty(),
-                    None => table.is::<ListingTable>(),
+                    None => shares_disk && table.is::<ListingTable>(),
                 });
             if !is_shared {
                 local = Some(scan.table_name.table().to_owned());

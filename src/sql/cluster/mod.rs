@@ -1,7 +1,7 @@
 //! This module runs plyscan's tables and functions on a cluster, with Apache DataFusion Ballista.
 //!
 //! [`run_scheduler`] and [`run_executor`] start the servers, and [`connect`] makes a session send its plans to them.
-//! The `Codec` serializes plyscan's parts of a plan. Each part names its corpus by path, and a node keeps the corpora
+//! The `Codec` serializes plyscan's parts of a plan. Each part names its corpus by its path or URL, and a node keeps the corpora
 //! that it has opened in `Catalogs`.
 
 mod catalogs;
@@ -19,7 +19,7 @@ pub use self::client::connect;
 pub use self::servers::{Executor, Listener, run_executor, run_scheduler};
 use crate::Error;
 
-const SAME_CORPUS: &str = "every node must see the same corpus at that path";
+const SAME_CORPUS: &str = "every node must see the same corpus at that path or URL";
 
 /// The errors of starting a cluster, connecting to it and passing plans between its nodes.
 #[derive(Debug, thiserror::Error)]

@@ -22,6 +22,9 @@ use plyscan_store::columns::{PlyColumn, board};
 use plyscan_store::corpus::{Corpus, CorpusErrorKind, Manifest, PLIES, ProtectedPaths, file_path};
 use url::Url;
 
+use plyscan_store::corpus::member_folders;
+use plyscan_store::urls::is_url;
+
 use super::provider::Provider;
 use super::stored_plies::StoredPlies;
 use super::table_functions::TableFunction;
@@ -37,6 +40,8 @@ enum ReadPliesError {
     NoPath,
     #[error("{}: no Parquet file is there", .0.display())]
     NoFiles(PathBuf),
+    #[error("{} names several corpora, and read_plies reads one corpus; query their table plies", .0.display())]
+    Union(PathBuf),
     #[error("{} cannot be opened", .0.display())]
     NoUrl(PathBuf),
     #[error("{} is not readable Parquet: {source}", path.display())]
@@ -112,7 +117,8 @@ fn files_of_corpus(path: &Path) -> Result<Option<StoredPlies>> {
         Some(plies.parent().filter(|folder| Manifest::exists_in(folder))?.to_owned())
     };
     let absolute = std::path::absolute(path).map_err(Error::at(path))?;
-    let (folder, name) = if Manifest::exists_in(path) {
+    let is_union = member_folders(path).is_ok_and(|members| !members.is_empty());
+    let (folder, name) = if Manifest::exists_in(path) || is_url(path) || is_union {
         (path.to_owned(), "*".into())
     } else if let Some(folder) = corpus_above(path) {
         (folder, "*".into())
@@ -122,7 +128,9 @@ fn files_of_corpus(path: &Path) -> Result<Option<StoredPlies>> {
         return Ok(None);
     };
     let corpus = Corpus::open(&folder)?;
-    if corpus.manifest().lean {
+    if corpus.union_size().is_some() {
+        return Err(ReadPliesError::Union(folder).into());
+    } else if corpus.manifest().lean {
         return Err(CorpusErrorKind::Lean.at(&folder));
     }
     let pattern = glob::Pattern::new(&escaped(&name)).map_err(|error| Error::input(&name, error))?;

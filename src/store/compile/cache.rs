@@ -4,7 +4,7 @@
 //! reused only while its stamp matches the file's size and times and the version of the reader.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use plyscan_engine::error::Invalid;
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,8 @@ use twox_hash::XxHash3_128;
 
 use super::reading::Reading;
 use super::{CompileOptions, Observer, Report, pipeline};
-use crate::corpus::{Corpus, CorpusErrorKind, Mode, Transaction, WhenLocked, member_folders};
+use crate::cache_folder::cache_folder;
+use crate::corpus::{Corpus, CorpusErrorKind, Mode, Transaction, WhenLocked};
 use crate::database_files::DatabaseFiles;
 use crate::input::Inputs;
 use crate::{Error, Result, wildcards};
@@ -22,8 +23,10 @@ use crate::{Error, Result, wildcards};
 ///
 /// The report is `Some` if the file was compiled now, and every time for a table that drew a warning.
 pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, Option<Report>)> {
-    if wildcards::is_pattern(path) && !member_folders(path).is_empty() {
-        return Ok((Corpus::open(path)?, None));
+    if wildcards::is_pattern(path)
+        && let Some(union) = Corpus::open_union(path)?
+    {
+        return Ok((union, None));
     }
     let path = &wildcards::expand_one(path)?;
     let Some(metadata) = path.metadata().ok().filter(|metadata| !metadata.is_dir()) else {
@@ -34,7 +37,8 @@ pub fn open_or_compile(path: &Path, observer: &dyn Observer) -> Result<(Corpus, 
     }
     let main = DatabaseFiles::of(path).map_or(path.to_owned(), |database| database.main().to_owned());
     let absolute = main.canonicalize().map_err(Error::at(path))?;
-    let folder = cache_folder()?
+    let folder = cache_folder()
+        .ok_or(NoCacheFolder)?
         .join(format!("{:032x}", XxHash3_128::oneshot(absolute.as_os_str().as_encoded_bytes())));
     let report_file = folder.with_extension("json");
     let stamp = source_stamp(path).map_err(Error::at(path))?;
@@ -95,12 +99,6 @@ impl SavedReport {
 struct NoCacheFolder;
 
 impl Invalid for NoCacheFolder {}
-
-fn cache_folder() -> Result<PathBuf, NoCacheFolder> {
-    let chosen = std::env::var_os("PLYSCAN_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    let folder = chosen.or_else(|| Some(dirs::cache_dir()?.join("plyscan")));
-    folder.ok_or(NoCacheFolder)
-}
 
 /// Returns a text that changes whenever the file, any other file of its database, or the program that reads them does.
 pub fn source_stamp(path: &Path) -> io::Result<String> {

@@ -6,7 +6,7 @@
 //!
 //! A reader opens a [`Corpus`], which maps each [`Segment`] and divides it into [`Morsel`]s, the ranges of games that
 //! one thread scans at a time. Parts are read through [`VerifiedBytes`], which checks each page against its checksum.
-//! Every byte comes from a [`Storage`], which is a folder of mapped files unless the caller supplies another.
+//! Every byte comes from a [`Storage`], which is a folder of mapped files, or a folder on S3 or on a web server.
 //!
 //! A writer begins a [`Transaction`]. A [`Grouper`] collects games into [`Group`]s, the thread pool encodes them, and
 //! the transaction appends them to new segments. Replacing the manifest commits the change.
@@ -30,7 +30,7 @@ pub mod test_builder;
 #[cfg(test)]
 mod tests;
 
-pub use self::read::union::{member_folders, would_be_member};
+pub use self::read::members::{member_folders, would_be_member};
 pub use bytes::Bytes;
 pub use plyscan_engine::CorpusErrorKind;
 

@@ -18,7 +18,7 @@ use shakmaty::Color;
 use super::format::facts::{Coverage, OptionalData};
 use super::format::manifest::{GAMES, Manifest, PLIES, REJECTS, SegmentEntry};
 use super::format::records;
-use super::format::stored::{StoredPart, StoredParts, open_file};
+use super::format::stored::{StoredPart, StoredParts, open_file, read_sums};
 use super::storage::files::Storage;
 use super::storage::verified_bytes::{Paging, VerifiedBytes};
 use super::{Morsel, Segment};
@@ -71,7 +71,7 @@ impl StoredParts {
     pub(super) fn open_version_1(storage: &dyn Storage, entry: &SegmentEntry) -> Result<StoredParts> {
         let [kinds @ .., sums_kind] = SegmentEntry::VERSION_1_FILES;
         let file = open_file(storage, entry, sums_kind)?;
-        let sums = file.read(0..file.len)?;
+        let sums = file.past_cache(|| read_sums(&file, 0..file.len, entry.checksum))?;
         let (mut parts, mut unread_sums) = (BTreeMap::new(), sums.clone());
         for kind in kinds.into_iter().filter(|&kind| kind != PLIES || entry.files.contains_key(kind)) {
             let part = open_file(storage, entry, kind)?;

@@ -1,7 +1,8 @@
 //! This module expands the paths that the user named into a list of files, and reads those in order.
 //!
 //! Folders are searched recursively and in the order of names, so the same inputs give their games in the same order.
-//! Hidden files and the files that belong to a corpus are skipped. The path `-` is standard input.
+//! Hidden files and the files that belong to a corpus are skipped. The path `-` is standard input, and a URL is
+//! streamed from its server.
 
 use std::fs::File;
 use std::io;
@@ -16,12 +17,15 @@ use super::unpack::format::{EXAMPLES, ExpectedContent};
 use super::unpack::readers::Counted;
 use super::unpack::{Emit, UnpackOptions, Unpacker};
 use crate::corpus::MANIFEST_FILE;
-use crate::database_files::DatabaseFiles;
+use crate::database_files::{DatabaseFiles, DatabaseFormat};
+use crate::remote::{Address, Download, Listed};
 use crate::{Error, Result, wildcards};
 
 enum Input {
     File(PathBuf, ExpectedContent),
     Database(DatabaseFiles),
+    /// A remote file, with its download if that has begun.
+    Remote(Address, Option<Download>),
 }
 
 pub struct Inputs {
@@ -47,7 +51,9 @@ impl Inputs {
             read_bytes: Arc::default(),
         };
         for path in wildcards::expand_all(named)? {
-            if path.is_dir() {
+            if let Some(address) = Address::parse(&path)? {
+                inputs.add_remote(address)?;
+            } else if path.is_dir() {
                 inputs.add_folder(&path, besides)?;
             } else if let Some(database) = DatabaseFiles::of(&path) {
                 inputs.add_database(database)?;
@@ -112,6 +118,25 @@ impl Inputs {
         Ok(())
     }
 
+    fn add_remote(&mut self, address: Address) -> Result<()> {
+        let files = if address.is_pattern() { address.expand(Listed::Files)? } else { vec![address.clone()] };
+        if files.is_empty() {
+            return Err(Error::input(address.shown().display(), "no file has such a name"));
+        }
+        for file in files {
+            if DatabaseFormat::of(file.shown()).is_some() {
+                let reason =
+                    "a database has several files; download them all, or give the URL of an archive of them";
+                return Err(Error::input(file.shown().display(), reason));
+            }
+            // Only the first input is asked for at once, which tells its length. A later one would wait too long.
+            let download = self.files.is_empty().then(|| Download::start(&file)).transpose()?;
+            self.total_bytes = download.as_ref().and_then(Download::file_len);
+            self.files.push(Input::Remote(file, download));
+        }
+        Ok(())
+    }
+
     fn add_database(&mut self, database: DatabaseFiles) -> Result<()> {
         if self.databases.insert(database.main().canonicalize().map_err(Error::at(database.main()))?) {
             // The progress is that of the index and the moves.
@@ -126,25 +151,33 @@ impl Inputs {
     /// Reads the files in order, and passes each event to `emit`. Stops at the first error.
     pub fn read(self, options: UnpackOptions, emit: Emit<'_>) -> Result<()> {
         let mut unpacker = Unpacker::new(options, emit);
-        for input in &self.files {
+        for input in self.files {
             let (path, expected) = match input {
                 Input::File(path, expected) => (path, expected),
                 Input::Database(database) => {
-                    unpacker.read_database(database, &self.read_bytes)?;
+                    unpacker.read_database(&database, &self.read_bytes)?;
+                    continue;
+                }
+                Input::Remote(address, download) => {
+                    let mut download = download.map_or_else(|| Download::start(&address), Ok)?;
+                    let mut input = Counted::new(&mut download, &self.read_bytes);
+                    let name = address.shown().to_string_lossy();
+                    let read = unpacker.read_stream(&name, ExpectedContent::Games, &mut input);
+                    download.check().and(read)?;
                     continue;
                 }
             };
             if path == Path::new("-") {
                 let mut input = Counted::new(io::stdin().lock(), &self.read_bytes);
-                unpacker.read_stream("standard input", *expected, &mut input)?;
+                unpacker.read_stream("standard input", expected, &mut input)?;
                 continue;
             }
             let name = path.to_string_lossy();
-            let mut file = Counted::new(File::open(path).map_err(Error::at(path))?, &self.read_bytes);
+            let mut file = Counted::new(File::open(&path).map_err(Error::at(&path))?, &self.read_bytes);
             if path.is_file() {
-                unpacker.read_file(&name, *expected, file)?;
+                unpacker.read_file(&name, expected, file)?;
             } else {
-                unpacker.read_stream(&name, *expected, &mut file)?;
+                unpacker.read_stream(&name, expected, &mut file)?;
             }
         }
         Ok(())

@@ -166,7 +166,7 @@ impl Join {
         } else {
             join(&corpora, output, mode)?
         };
-        if joined.manifest().lean && corpora.iter().any(|corpus| !corpus.manifest().lean) {
+        if joined.manifest().lean && corpora.iter().any(Corpus::has_plies_files) {
             warn("one of the corpora is lean, so the result is too");
         }
         say(format!("{} now has {}", joined.path().display(), counted(joined.games(), "game")));

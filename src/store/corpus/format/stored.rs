@@ -42,10 +42,35 @@ pub fn open_file(storage: &dyn Storage, entry: &SegmentEntry, kind: &str) -> Res
     OpenFile::open(storage, &name, *entry.files.get(kind).ok_or_else(unlisted)?)
 }
 
+/// Reads the checksums of pages. Those of a file that is not mapped are verified at once: they could otherwise come from an
+/// older file of the same name, and confirm that file's pages.
+pub fn read_sums(file: &OpenFile, range: Range<usize>, checksum: u32) -> Result<Bytes> {
+    let sums = file.read(range)?;
+    if file.handle.mapped().is_none() {
+        verify_sums(file, &sums, checksum)?;
+    }
+    Ok(sums)
+}
+
+fn verify_sums(file: &OpenFile, sums: &[u8], checksum: u32) -> Result<()> {
+    if crc32fast::hash(sums) != checksum {
+        return Err(file.damaged("its checksums do not match their own"));
+    }
+    Ok(())
+}
+
 impl StoredParts {
     /// Reads the directory of `file`, which must have this checksum. `open_other` opens a part that is a file of its
     /// own.
     pub fn open(
+        file: Arc<OpenFile>,
+        checksum: u32,
+        open_other: impl Fn(&str) -> Result<Arc<OpenFile>>,
+    ) -> Result<StoredParts> {
+        file.past_cache(|| StoredParts::read_directory(file.clone(), checksum, &open_other))
+    }
+
+    fn read_directory(
         file: Arc<OpenFile>,
         checksum: u32,
         open_other: impl Fn(&str) -> Result<Arc<OpenFile>>,
@@ -67,7 +92,7 @@ impl StoredParts {
             }
         };
 
-        let sums = file.read(inside(directory.sums_at, start as u64)?)?;
+        let sums = read_sums(&file, inside(directory.sums_at, start as u64)?, directory.sums_checksum)?;
         let (mut parts, mut padding) = (BTreeMap::new(), Vec::new());
         for (name, part) in directory.parts {
             let own_sums = sums.slice(part.first_sum.saturating_mul(4).min(sums.len() as u64) as usize..);
@@ -93,14 +118,12 @@ impl StoredParts {
 
     /// Checks every part against its checksums, the checksums against their own, and that the padding is zero.
     pub fn verify(&self) -> Result<()> {
-        if crc32fast::hash(&self.sums) != self.sums_checksum {
-            return Err(self.file.damaged("its checksums do not match their own"));
-        }
+        verify_sums(&self.file, &self.sums, self.sums_checksum)?;
         for range in &self.padding {
             if self.file.read(range.clone())?.iter().any(|&byte| byte != 0) {
                 return Err(self.file.damaged("it has stray bytes between its parts"));
             }
         }
-        self.parts.values().try_for_each(|part| part.bytes.slice(0..part.bytes.size()).map(drop))
+        self.parts.values().flat_map(|part| part.bytes.pieces()).try_for_each(|piece| piece.map(drop))
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod attached;
 pub mod games;
+pub mod members;
 pub mod morsel;
 pub mod move_reader;
 pub mod moves;

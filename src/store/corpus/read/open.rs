@@ -3,7 +3,7 @@
 //! A [`Corpus`] is a snapshot: it keeps the manifest that it first read, whatever writers do later. A small corpus maps
 //! all its segments at once. A large one opens them on demand, and holds a [`ReaderLock`] so that no writer deletes
 //! their files meanwhile. A union of corpora opens its segments on demand too, but holds no locks, as it may have more members
-//! than a process may have open files.
+//! than a process may have open files. A remote corpus keeps few segments open, as their bytes take memory.
 
 #![warn(missing_docs)]
 
@@ -16,17 +16,22 @@ use arrow::array::RecordBatch;
 use foldhash::HashMap;
 use plyscan_engine::chess::{FoundSpellings, GameId, NameQuery, People, Sidecar};
 
+use super::members::{self, Found};
 use super::union::{self, Member};
 use crate::columns::batches_or_error;
 use crate::corpus::storage::files::{Folder, Storage};
+use crate::corpus::storage::remote_folder::RemoteFolder;
 use crate::corpus::storage::trash::ReaderLock;
-use crate::corpus::{Manifest, Reject, Segment, SegmentEntry};
+use crate::corpus::{Manifest, PLIES, Reject, Segment, SegmentEntry};
+use crate::remote::Address;
 use crate::{CorpusErrorKind, Error, Result};
 
 /// A corpus of at most this many segments opens them all at once, which costs less than starting a search.
 const FEW_SEGMENTS: usize = 8;
 /// The most segments that are kept open. Each has up to twelve memory maps, and Linux allows a process 65,530.
 const OPEN_SEGMENTS: usize = 500;
+/// The most games that the open segments of a remote corpus may have.
+const OPEN_REMOTE_GAMES: u64 = 1 << 21;
 /// The cache of name look-ups is cleared when it holds this many names.
 const CACHED_NAMES: usize = 1024;
 
@@ -51,6 +56,8 @@ struct OpenCorpus {
     /// The corpora of a union. The list is empty for a single corpus.
     members: Vec<Member>,
     segments: Mutex<OpenSegments>,
+    /// A lock for each segment, which is held while that is opened, so that two threads do not both fetch its directory.
+    opening: Vec<Mutex<()>>,
     /// Keeps writers from deleting the files of segments that are not open. It is `None` if all segments were opened at
     /// once, or if the corpus has no such lock.
     lock: Option<ReaderLock>,
@@ -68,7 +75,8 @@ impl OpenCorpus {
             opened: VecDeque::new(),
         });
         let (members, lock, spellings, namesakes) = Default::default();
-        OpenCorpus { storage, manifest, members, segments, lock, spellings, namesakes }
+        let opening = manifest.segments.iter().map(|_| Mutex::new(())).collect();
+        OpenCorpus { storage, manifest, members, segments, opening, lock, spellings, namesakes }
     }
 }
 
@@ -82,14 +90,15 @@ struct OpenSegments {
 
 impl Corpus {
     /// Opens the folder that [`compile`](crate::compile::compile()) wrote. A folder of corpora, or a pattern such as
-    /// `months/*`, opens them all as one.
+    /// `months/*`, opens them all as one. The path may be a URL that begins with `s3://`, `https://` or `http://`.
     pub fn open(path: impl AsRef<Path>) -> Result<Corpus> {
-        let (folder, member_folders) =
-            (Arc::new(Folder::new(path.as_ref())), union::member_folders(path.as_ref()));
-        if !member_folders.is_empty() {
-            let (manifest, members) = union::combine(path.as_ref(), &member_folders)?;
-            return Ok(Corpus(Arc::new(OpenCorpus { members, ..OpenCorpus::new(folder, manifest) })));
+        let path = path.as_ref();
+        if let Some(address) = Address::parse(path)? {
+            return Corpus::open_remote(&address);
+        } else if let Some(union) = Corpus::open_union(path)? {
+            return Ok(union);
         }
+        let folder = Arc::new(Folder::new(path));
         loop {
             let lock = folder.lock_for_reading();
             let manifest = Manifest::read_from(&*folder)?;
@@ -119,6 +128,44 @@ impl Corpus {
                 }
             }
         }
+    }
+
+    /// Opens the corpora on disk that a folder or a pattern names together. Returns `None` if it names no such corpora.
+    pub(crate) fn open_union(path: &Path) -> Result<Option<Corpus>> {
+        Corpus::union_of(Arc::new(Folder::new(path)), members::on_disk(path)?)
+    }
+
+    fn union_of(storage: Arc<dyn Storage>, corpora: Vec<Found>) -> Result<Option<Corpus>> {
+        if corpora.is_empty() {
+            return Ok(None);
+        }
+        let (manifest, members) = union::combine(storage.path(), corpora)?;
+        Ok(Some(Corpus(Arc::new(OpenCorpus { members, ..OpenCorpus::new(storage, manifest) }))))
+    }
+
+    fn open_remote(address: &Address) -> Result<Corpus> {
+        let path = address.shown();
+        if address.has_query() {
+            let reason = "the URL of a corpus may have no query; `plyscan compile` takes one in the URL of a file of games";
+            return Err(Error::input(path.display(), reason));
+        }
+        if !address.is_pattern() {
+            match Found::read(RemoteFolder::new(address)) {
+                Err(Error::Corpus { kind: CorpusErrorKind::NotAtUrl, .. }) if address.is_on_s3() => {}
+                found => {
+                    return found.map(|Found { storage, manifest }| Corpus::in_storage(storage, manifest));
+                }
+            }
+        }
+        Corpus::union_of(Arc::new(RemoteFolder::new(address)), members::on_s3(address)?)?
+            .ok_or_else(|| CorpusErrorKind::NotAtUrl.at(path))
+    }
+
+    /// Opens a single remote corpus again, so that all its bytes come from the server. A corpus on disk gives itself.
+    pub(crate) fn fetched_anew(self) -> Result<Corpus> {
+        let Some(address) = self.0.storage.address() else { return Ok(self) };
+        let Found { storage, manifest } = Found::read(RemoteFolder::fetched_anew(address))?;
+        Ok(Corpus::in_storage(storage, manifest))
     }
 
     /// Returns the corpus that a manifest describes. It reads nothing from `storage` until a segment is needed.
@@ -175,7 +222,10 @@ impl Corpus {
 
     /// Opens each corpus of a union by itself, as it is now. A single corpus gives itself.
     pub(crate) fn each_member(&self) -> impl Iterator<Item = Result<Corpus>> {
-        let members = self.0.members.iter().map(|member| Corpus::open(member.folder.path()));
+        let members = self.0.members.iter().map(|member| match member.storage.address() {
+            Some(address) => Corpus::open_remote(address),
+            None => Corpus::open(member.storage.path()),
+        });
         members.chain(self.0.members.is_empty().then(|| Ok(self.clone())))
     }
 
@@ -222,30 +272,38 @@ impl Corpus {
     #[doc(hidden)]
     pub fn segment(&self, segment_index: usize) -> Result<Arc<Segment>> {
         let open = || self.0.segments.lock().unwrap_or_else(PoisonError::into_inner);
+        let _opening = self.0.opening[segment_index].lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(segment) = &open().by_index[segment_index] {
             return Ok(segment.clone());
         }
         let (storage, checksum): (&dyn Storage, _) = match self.member_with_segment(segment_index) {
-            Some(member) => (&member.folder, member.checksum),
+            Some(member) => (&*member.storage, member.checksum),
             None => (&*self.0.storage, self.0.manifest.checksum),
         };
         let segment = Segment::open(storage, &self.entries()[segment_index])
             .map_err(|error| self.explain(error, storage, checksum))?;
         let mut open = open();
-        if open.opened.len() == OPEN_SEGMENTS
+        open.opened.push_back(segment_index);
+        while open.opened.len() > 1
+            && self.are_too_many(&open.opened)
             && let Some(oldest) = open.opened.pop_front()
         {
             open.by_index[oldest] = None;
         }
-        open.opened.push_back(segment_index);
         Ok(open.by_index[segment_index].insert(Arc::new(segment)).clone())
+    }
+
+    /// Returns whether the segments with these indices are too many to stay open.
+    fn are_too_many(&self, indices: &VecDeque<usize>) -> bool {
+        let games = || indices.iter().map(|&index| u64::from(self.entries()[index].games)).sum::<u64>();
+        indices.len() > OPEN_SEGMENTS || (self.0.storage.address().is_some() && games() > OPEN_REMOTE_GAMES)
     }
 
     /// Replaces an error from opening a segment with "the corpus has changed" if a writer has replaced the manifest and
     /// no reader lock was held. A missing file is then no sign of damage. `checksum` is that of the manifest which was read.
     fn explain(&self, error: Error, storage: &dyn Storage, checksum: u32) -> Error {
         let is_replaced = || Manifest::read_from(storage).is_ok_and(|now| now.checksum != checksum);
-        if self.0.lock.is_none() && is_replaced() {
+        if matches!(error, Error::Damaged { .. }) && self.0.lock.is_none() && is_replaced() {
             CorpusErrorKind::Changed.at(storage.path())
         } else {
             error
@@ -284,6 +342,12 @@ impl Corpus {
     pub fn reject_batches(&self) -> impl Iterator<Item = Result<RecordBatch>> + Send + use<> {
         let corpus = self.clone();
         (0..self.entries().len()).flat_map(move |segment_index| corpus.rejects_of(segment_index))
+    }
+
+    /// Returns whether this corpus, or any corpus of this union, stores its plies as Parquet.
+    #[doc(hidden)]
+    pub fn has_plies_files(&self) -> bool {
+        self.entries().iter().any(|entry| entry.files.contains_key(PLIES))
     }
 
     #[doc(hidden)]

@@ -1,28 +1,26 @@
-//! This module finds the corpora of a *union*, which is read as one corpus, and builds the manifest that stands for them all.
+//! This module builds the manifest of a *union*, which is several corpora that are read as one.
 //!
 //! A union is named by a folder of corpora, or by a pattern. Its manifest lists the segments of all members in the order of
 //! their names, and shifts each member's ids past those of the members before it. The parts of a segment refer to games by
 //! index, so nothing else has to change.
 
 use std::borrow::Cow;
-use std::fs::DirEntry;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path};
+use std::sync::Arc;
 
-use foldhash::HashSet;
 use plyscan_engine::chess::GameId;
-use rayon::prelude::*;
 
-use crate::corpus::format::manifest::{SCAN, SEGMENT};
-use crate::corpus::storage::files::{Folder, Storage};
+use super::members::Found;
+use crate::corpus::storage::files::Storage;
 use crate::corpus::{Manifest, SegmentEntry};
-use crate::{CorpusErrorKind, Error, Result, wildcards};
+use crate::{Error, Result, urls, wildcards};
 
 /// One corpus of a union.
 #[derive(Debug)]
 pub struct Member {
     /// The corpus's path below the union's folder, or from the first part of the pattern that has a wildcard.
     pub name: String,
-    pub folder: Folder,
+    pub storage: Arc<dyn Storage>,
     /// The checksum that the member's manifest had when the union was opened.
     pub checksum: u32,
     /// The id in the union of the member's game 0.
@@ -31,73 +29,20 @@ pub struct Member {
     pub first_segment: usize,
 }
 
-/// Returns the folders of the corpora that `path` names together, in the order of their names. There are none if `path` is
-/// one corpus, or names no corpus at all.
-pub fn member_folders(path: &Path) -> Vec<PathBuf> {
-    let mut folders = if wildcards::is_pattern(path) {
-        wildcards::expand(path).unwrap_or_default()
-    } else if is_or_was_corpus(path) {
-        Vec::new()
-    } else {
-        let entries = path.read_dir().into_iter().flatten().flatten();
-        let is_visible = |entry: &DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
-        entries.filter(is_visible).map(|entry| entry.path()).collect()
-    };
-    // A corpus that has lost its manifest stays, so that its games are not missed in silence.
-    folders.retain(|folder| is_or_was_corpus(folder));
-    folders.sort();
-    // A link such as `latest` must not count a corpus twice.
-    if folders.iter().any(|folder| folder.is_symlink()) {
-        let target = |folder: &PathBuf| folder.canonicalize().unwrap_or_else(|_| folder.clone());
-        let mut seen: HashSet<PathBuf> =
-            folders.iter().filter(|folder| !folder.is_symlink()).map(target).collect();
-        folders.retain(|folder| !folder.is_symlink() || seen.insert(target(folder)));
-    }
-    folders
-}
-
-fn is_or_was_corpus(folder: &Path) -> bool {
-    let is_segment = |entry: DirEntry| entry.path().extension().is_some_and(|kind| kind == SEGMENT);
-    Manifest::exists_in(folder)
-        || folder.join(SCAN).read_dir().into_iter().flatten().flatten().any(is_segment)
-}
-
-/// Returns whether a corpus at `folder` is, or would be, one of those that the folder or pattern `union` names.
-pub fn would_be_member(union: &Path, folder: &Path) -> bool {
-    let (Ok(union), Ok(folder)) = (std::path::absolute(union), std::path::absolute(folder)) else {
-        return false;
-    };
-    if wildcards::is_pattern(&union) {
-        wildcards::matches(&union, &folder)
-    } else {
-        folder.parent() == Some(&union)
-    }
-}
-
-/// Fails if `path` names a union, which cannot be changed.
-pub fn refuse_union(path: &Path) -> Result<()> {
-    if member_folders(path).is_empty() { Ok(()) } else { Err(CorpusErrorKind::Union.at(path)) }
-}
-
-/// Reads the manifests of the corpora in `folders`, which `path` has named. Returns the union's manifest and its members.
-pub fn combine(path: &Path, folders: &[PathBuf]) -> Result<(Manifest, Vec<Member>)> {
-    let read = |folder: &PathBuf| {
-        let folder = Folder::new(folder);
-        Ok((Manifest::read_from(&folder)?, folder))
-    };
-    let corpora = folders.par_iter().map(read).collect::<Vec<Result<_>>>();
+/// Returns the manifest and the members of the union of `corpora`, which `path` has named.
+pub fn combine(path: &Path, corpora: Vec<Found>) -> Result<(Manifest, Vec<Member>)> {
     let (mut union, mut members, mut checksum) = (Manifest::new(false), Vec::new(), crc32fast::Hasher::new());
-    let is_pattern = wildcards::is_pattern(path);
-    let fixed_parts = named_parts(path).take_while(|part| !is_pattern || !part.contains(['*', '?'])).count();
-    for corpus in corpora {
-        let (manifest, folder) = corpus?;
-        let name = named_parts(folder.path()).skip(fixed_parts).collect::<Vec<_>>().join("/");
+    let is_pattern = wildcards::is_pattern(path) || urls::is_url(path);
+    let fixed_parts =
+        named_parts(path).take_while(|part| !is_pattern || !wildcards::has_wildcard(part)).count();
+    for Found { storage, manifest } in corpora {
+        let name = named_parts(storage.path()).skip(fixed_parts).collect::<Vec<_>>().join("/");
         checksum.update(&[name.as_bytes(), &manifest.checksum.to_le_bytes()].concat());
         let (first_id, first_segment) = (GameId(union.next_game), union.segments.len());
         if members.is_empty() {
             union.indexes.clone_from(&manifest.indexes);
         }
-        members.push(Member { name, folder, checksum: manifest.checksum, first_id, first_segment });
+        members.push(Member { name, storage, checksum: manifest.checksum, first_id, first_segment });
         add(&mut union, manifest)
             .ok_or_else(|| Error::input(path.display(), "these corpora have too many games together"))?;
     }

@@ -31,7 +31,7 @@ const GAMES_PER_COMPARISON: usize = 128;
 impl Corpus {
     /// Does the work of [`Corpus::verify`], with the indexer that a writer would use.
     pub(crate) fn verify_with(&self, indexer: &dyn Indexer) -> Result<()> {
-        self.each_member().try_for_each(|member| member?.verify_segments(indexer))
+        self.each_member().try_for_each(|member| member?.fetched_anew()?.verify_segments(indexer))
     }
 
     fn verify_segments(&self, indexer: &dyn Indexer) -> Result<()> {

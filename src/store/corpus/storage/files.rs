@@ -16,6 +16,7 @@ use bytes::Bytes;
 use memmap2::Mmap;
 
 use super::trash::{self, ReaderLock};
+use crate::remote::Address;
 use crate::{CorpusErrorKind, Error, Result};
 
 pub const MANIFEST_FILE: &str = "plyscan.json";
@@ -24,6 +25,11 @@ pub const MANIFEST_FILE: &str = "plyscan.json";
 pub trait Storage: Debug + Send + Sync {
     /// Returns the path by which messages name the corpus.
     fn path(&self) -> &Path;
+
+    /// Returns the address of the corpus if it is remote.
+    fn address(&self) -> Option<&Address> {
+        None
+    }
 
     /// Reads the manifest as it is now.
     fn read_manifest(&self) -> Result<Vec<u8>>;
@@ -35,8 +41,7 @@ pub trait Storage: Debug + Send + Sync {
 
 /// An open file of a corpus.
 pub trait FileHandle: Send + Sync {
-    /// Reads a range that lies within the file. If the range begins at a multiple of 8, the address of the bytes must
-    /// be one too.
+    /// Reads a range that lies within the file.
     ///
     /// The caller checks the bytes against their checksums. It may ask for a range again, also on several threads at
     /// once, so an implementation whose reads are expensive should cache them.
@@ -45,6 +50,12 @@ pub trait FileHandle: Send + Sync {
     /// Returns the whole file if it is mapped. Its parts are then borrowed from the map, and are not read.
     fn mapped(&self) -> Option<&Bytes> {
         None
+    }
+
+    /// Discards any cached copy of the file, because some bytes have failed their checksum. Returns whether another read may
+    /// give other bytes, and fails if the corpus has been replaced.
+    fn discard_copy(&self) -> Result<bool> {
+        Ok(false)
     }
 }
 
@@ -78,6 +89,14 @@ impl OpenFile {
             return Err(Error::at(&self.path)(io::ErrorKind::UnexpectedEof.into()));
         }
         Ok(bytes)
+    }
+
+    /// Runs `read`, which reads and checks some bytes. If they are damaged and may have come from a cache, it runs once more.
+    pub fn past_cache<T>(&self, read: impl Fn() -> Result<T>) -> Result<T> {
+        match read() {
+            Err(Error::Damaged { .. }) if self.handle.discard_copy()? => read(),
+            result => result,
+        }
     }
 
     #[cold]

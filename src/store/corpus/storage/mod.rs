@@ -6,7 +6,9 @@
 pub mod files;
 pub mod lock;
 pub mod protected;
+pub mod remote_folder;
 pub mod sink;
+mod sparse_buffer;
 pub mod trash;
 pub mod verified_bytes;
 

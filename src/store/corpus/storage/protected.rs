@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use plyscan_engine::error::Invalid;
 use same_file::Handle;
 
-use crate::Result;
 use crate::corpus::Manifest;
 use crate::corpus::format::manifest::FOLDERS;
 use crate::database_files::DatabaseFiles;
+use crate::{CorpusErrorKind, Result, urls};
 
 #[derive(Debug, thiserror::Error)]
 enum ProtectedFileError {
@@ -40,6 +40,7 @@ impl ProtectedPaths {
         if output == Path::new("-") {
             return Ok(());
         }
+        refuse_url(output)?;
         refuse_inside_corpus(output)?;
         // Opening a pipe could wait for ever, and writing to one harms nothing.
         if !output.is_file() {
@@ -60,6 +61,13 @@ impl ProtectedPaths {
         }
         Ok(())
     }
+}
+
+pub fn refuse_url(output: &Path) -> Result<()> {
+    if urls::is_url(output) {
+        return Err(CorpusErrorKind::ReadOnlyUrl.at(&urls::without_secrets(output)));
+    }
+    Ok(())
 }
 
 /// Fails if `output` lies inside a corpus. That means the corpus's own folder and the subfolders that plyscan makes

@@ -1,8 +1,8 @@
 //! This module reads the parts of a corpus, and verifies each page against its checksum before it is used.
 //!
 //! [`VerifiedBytes`] returns no byte whose page has not passed, so damage becomes an error and not a wrong answer. In
-//! a mapped file a page is verified when it is first read, so a search pays only for the pages that it reads. From any
-//! other file, a part is fetched whole when it is first borrowed, and a Parquet file is fetched page by page.
+//! a mapped file a page is verified when it is first read, so a search pays only for the pages that it reads. Any
+//! other file is fetched and verified a few pages at a time, as they are asked for.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
@@ -17,7 +17,10 @@ use plyscan_engine::cpu::prefetch;
 use serde::{Deserialize, Serialize};
 
 use super::files::OpenFile;
+use super::sparse_buffer::SparseBuffer;
 use crate::{Error, Result};
+
+const PIECE_BYTES: usize = 8 << 20;
 
 /// The way in which a part is divided into pages, each of which has a CRC-32. The page sizes and the serialized names
 /// are part of the stored format.
@@ -62,8 +65,8 @@ pub struct VerifiedBytes {
     range: Range<usize>,
     /// The part's bytes if the file is mapped, and otherwise no bytes.
     mapped: Bytes,
-    /// The part's verified bytes, once they have been fetched from a file that is not mapped.
-    fetched: Arc<OnceLock<Bytes>>,
+    /// The verified bytes that have been borrowed from a file that is not mapped.
+    fetched: Arc<OnceLock<SparseBuffer>>,
     paging: Paging,
     /// A little-endian CRC-32 for each page.
     sums: Bytes,
@@ -121,11 +124,14 @@ impl VerifiedBytes {
     #[cold]
     fn unmapped_bytes(&self, range: Range<usize>) -> Result<&[u8]> {
         self.require_inside(&range)?;
-        if let Some(whole) = self.fetched.get() {
-            return Ok(&whole[range]);
-        }
-        let whole = self.slice(0..self.size())?;
-        Ok(&self.fetched.get_or_init(|| whole)[range])
+        let buffer = match self.fetched.get() {
+            Some(buffer) => buffer,
+            None => {
+                let buffer = SparseBuffer::new(self.size()).map_err(Error::at(&self.file.path))?;
+                self.fetched.get_or_init(|| buffer)
+            }
+        };
+        buffer.get(range, |blocks| self.slice(blocks))
     }
 
     /// Returns a range of the bytes for the caller to keep. If the file is not mapped, this fetches only the pages that
@@ -136,9 +142,17 @@ impl VerifiedBytes {
             return Ok(self.mapped.slice_ref(self.bytes(range)?));
         }
         let Range { start, end } = self.whole_pages(range.clone());
-        let bytes = self.file.read(self.range.start + start..self.range.start + end.min(self.size()))?;
-        self.verify_pages(self.paging.pages(range.clone()), &bytes)?;
-        Ok(bytes.slice(range.start - start..range.end - start))
+        self.file.past_cache(|| {
+            let bytes = self.file.read(self.range.start + start..self.range.start + end.min(self.size()))?;
+            self.verify_pages(self.paging.pages(range.clone()), &bytes)?;
+            Ok(bytes.slice(range.start - start..range.end - start))
+        })
+    }
+
+    /// Returns all the bytes, a few megabytes at a time.
+    pub fn pieces(&self) -> impl Iterator<Item = Result<Bytes>> {
+        let starts = (0..self.size()).step_by(PIECE_BYTES);
+        starts.map(|start| self.slice(start..self.size().min(start + PIECE_BYTES)))
     }
 
     fn require_inside(&self, range: &Range<usize>) -> Result<()> {

@@ -48,7 +48,10 @@ pub fn copy(segment: &Segment, folder: &Path, entry: SegmentEntry, lean: bool) -
             (REJECTS, _) if entry.rejects < old.rejects => {
                 finish_table(parquet_writer(sink, Reject::schema())?.0)?
             }
-            _ => sink.put(part.bytes.all::<u8>()?).and_then(|()| sink.finish())?,
+            _ => {
+                part.bytes.pieces().try_for_each(|piece| sink.put(&piece?))?;
+                sink.finish()?
+            }
         };
         file.add_file(name, written, part.required);
     }

@@ -28,10 +28,10 @@ use crate::corpus::format::conditions::ConditionIndex;
 use crate::corpus::format::manifest::{
     ATTACHMENT, Attachment, FOLDERS, FORMAT_VERSION, Manifest, SegmentEntry, file_kinds, file_path,
 };
-use crate::corpus::read::union::refuse_union;
+use crate::corpus::read::members::refuse_union;
 use crate::corpus::storage::files::{Folder, MANIFEST_FILE};
 use crate::corpus::storage::lock::{WhenLocked, WriterLock, lock};
-use crate::corpus::storage::protected::refuse_inside_corpus;
+use crate::corpus::storage::protected::{refuse_inside_corpus, refuse_url};
 use crate::corpus::storage::{if_found, lock, trash};
 use crate::corpus::{Corpus, CorpusErrorKind, EncodedGroup, Group, Grouper, Indexer, Reject, Segment};
 use crate::parallel::map_in_order;
@@ -102,6 +102,7 @@ pub struct Transaction {
 impl Transaction {
     /// Takes the writer's lock of a folder, checks that the folder suits `mode`, and creates the staging folder.
     pub fn begin(folder: &Path, mode: Mode, lean: bool, when_locked: WhenLocked) -> Result<Transaction> {
+        refuse_url(folder)?;
         refuse_inside_corpus(folder)?;
         refuse_union(folder)?;
         let made_folder = !folder.exists();
@@ -140,6 +141,7 @@ impl Transaction {
         if folder.is_file() {
             return Err(CorpusErrorKind::File.at(folder));
         }
+        refuse_url(folder)?;
         refuse_union(folder)?;
         Manifest::read(folder)?;
         let mut transaction = Transaction::begin(folder, Mode::Append, false, WhenLocked::Refuse)?;
