@@ -52,9 +52,10 @@ pub use plyscan_sql::{Rows, Session, SessionOptions};
 pub use plyscan_store::{
     AnalysisJob, AnalysisOptions, AnalysisPlan, Change, CompileOptions, Corpus, CorpusErrorKind, Dossier,
     DossierOptions, Duplicate, EngineOptions, Error, ExploreOptions, Heatmap, Interval, Library, Matches,
-    Mode, Occurrence, Order, PuzzleOptions, Query, QueryError, QueryErrorKind, Ranking, Repertoire,
-    RepertoireGaps, RepertoireOptions, RepertoireSummary, Report, Result, SplitBy, Weights, WriteOptions,
-    WriteSummary, compile, join, read_request,
+    Mode, NoveltyOptions, Occurrence, Order, PlanOptions, Plans, Preparation, PrepareOptions, PuzzleOptions,
+    Query, QueryError, QueryErrorKind, Ranking, Repertoire, RepertoireGaps, RepertoireOptions,
+    RepertoireSummary, Report, Result, SimilarOptions, SplitBy, Weights, WriteOptions, WriteSummary, compile,
+    join, read_request,
 };
 
 #[cfg(feature = "sql")]

@@ -15,6 +15,7 @@ use plyscan_store::parallel::no_thread;
 
 use super::args::files;
 use super::args::options::{CorpusArgs, Global, Source};
+use super::commands::preparation::{novelties, plans, prepare, similar};
 use super::commands::upkeep::{analyse, attach, edit, index, rejects};
 use super::commands::{
     cluster, compile, explore, graph, heatmap, info, measures, players, predicates, puzzles, repertoire,
@@ -87,6 +88,18 @@ enum Command {
         "repertoire gaps corpus white.pgn --side white --where 'year >= 2015'",
     ]))]
     Repertoire(repertoire::Args),
+    /// Find the games that come nearest to a position
+    #[command(after_help = examples(&["similar corpus '1.d4 d5 2.c4 e6 3.Nc3 Nf6 4.cxd5 exd5' --where 'year >= 2015'"]))]
+    Similar(similar::Args),
+    /// Rank the pawn breaks, routes and exchanges that follow a structure or a position
+    #[command(after_help = examples(&["plans corpus 'carlsbad(white)' -o carlsbad.html"]))]
+    Plans(plans::Args),
+    /// Rank the lines that an opponent is likely to enter and does worst in
+    #[command(after_help = examples(&["prepare corpus --against 'Magnus Carlsen' --as white -o lines.pgn"]))]
+    Prepare(prepare::Args),
+    /// List the new moves in a line
+    #[command(after_help = examples(&["novelties corpus '1.e4 e6 2.d4 d5 3.e5' --since 2024"]))]
+    Novelties(novelties::Args),
     /// List the players, or the spellings of one name
     #[command(after_help = examples(&["players corpus Carlsen", "players corpus --suggest -o merges.csv"]))]
     Players(players::Args),
@@ -253,6 +266,10 @@ fn run(command: Command, global: &Global) -> Result<()> {
         Command::WithoutSql { .. } => Err(super::error::CommandError::NoSql.into()),
         Command::Explore(args) => args.run(),
         Command::Repertoire(args) => args.run(),
+        Command::Similar(args) => args.run(),
+        Command::Plans(args) => args.run(),
+        Command::Prepare(args) => args.run(),
+        Command::Novelties(args) => args.run(),
         Command::Players(args) => args.run(),
         Command::Report(args) => args.run(),
         Command::Analyse(args) => args.run(),

@@ -23,8 +23,8 @@ use super::results::NativeResult;
 use super::waiting::{from_json, in_background, interrupt, to_json, without_gil};
 use crate::request::{TrainingRequest, sql_result};
 use crate::{
-    Corpus, ExploreOptions, ExportRequest, KingAttackStudy, Library, Query, Repertoire, RepertoireOptions,
-    Result, SearchRequest, Session, SessionOptions, Weights,
+    Corpus, Dossier, ExploreOptions, ExportRequest, KingAttackStudy, Library, Preparation, PrepareOptions,
+    Query, Repertoire, RepertoireOptions, Result, SearchRequest, Session, SessionOptions, Weights,
 };
 
 /// The summary of a report, its HTML page, and its tables by name.
@@ -183,11 +183,48 @@ impl NativeCorpus {
 
     fn report(&self, py: Python<'_>, options: String) -> PyResult<ReportParts> {
         let options = self.request(py, options)?;
+        self.run(py, move |corpus| report_parts(&corpus.report(&options)?))
+    }
+
+    fn similar(&self, py: Python<'_>, position: String, options: String) -> PyResult<NativeResult> {
+        let options = self.request(py, options)?;
+        let rows = self.run(py, move |corpus| corpus.similar(&position, &options).map(ResultSet::from))?;
+        Ok(NativeResult(self.pooled(rows.with_categories())))
+    }
+
+    /// Returns the rows, the report and the picture.
+    fn plans(&self, py: Python<'_>, options: String) -> PyResult<(NativeResult, ReportParts, String)> {
+        let options = self.request(py, options)?;
         self.run(py, move |corpus| {
-            let dossier = corpus.report(&options)?;
-            let tables = dossier.tables().map(|(name, rows)| (name, NativeResult::from_batch(rows.clone())));
-            Ok((dossier.summary(), dossier.html()?, tables.collect()))
+            let plans = corpus.plans(&options)?;
+            Ok((NativeResult::from_batch(plans.rows.clone()), report_parts(&plans.report)?, plans.svg()))
         })
+    }
+
+    /// Returns the rows, the report, the PGN and the warnings.
+    fn prepare(
+        &self,
+        py: Python<'_>,
+        options: String,
+        repertoire: Option<PathBuf>,
+    ) -> PyResult<(NativeResult, ReportParts, String, Vec<String>)> {
+        let options: PrepareOptions = self.request(py, options)?;
+        self.run(py, move |corpus| {
+            let repertoire = repertoire.map(|path| Repertoire::read(path, &options.side)).transpose()?;
+            let Preparation { rows, report, pgn, .. } = corpus.prepare(&options, repertoire.as_ref())?;
+            let warnings = repertoire.iter().flat_map(Repertoire::warnings).cloned().collect();
+            Ok((NativeResult::from_batch(rows), report_parts(&report)?, pgn, warnings))
+        })
+    }
+
+    fn novelties(&self, py: Python<'_>, moves: String, options: String) -> PyResult<NativeResult> {
+        let options = self.request(py, options)?;
+        self.run(py, move |corpus| corpus.novelties(&moves, &options)).map(NativeResult::from_batch)
+    }
+
+    fn why_no_novelties(&self, py: Python<'_>, moves: String, options: String) -> PyResult<String> {
+        let options = self.request(py, options)?;
+        self.run(py, move |corpus| corpus.why_no_novelties(&moves, &options))
     }
 
     /// Returns the puzzles and the warnings.
@@ -369,4 +406,9 @@ impl NativeCorpus {
         let (text, library) = (query.to_owned(), self.session.library().clone());
         without_gil(py, || Background::run(&interrupt(), move || Ok(Query::parse_with(&text, &library)?)))
     }
+}
+
+fn report_parts(report: &Dossier) -> Result<ReportParts> {
+    let tables = report.tables().map(|(name, rows)| (name, NativeResult::from_batch(rows.clone())));
+    Ok((report.summary(), report.html()?, tables.collect()))
 }

@@ -19,6 +19,8 @@ pub mod database_files;
 
 mod fault;
 
+mod wording;
+
 pub mod memory;
 
 pub mod ctrl_c;
@@ -63,9 +65,13 @@ pub use plyscan_engine::{
 
 pub use self::analysis::explorer::{ExploreOptions, Interval};
 pub use self::analysis::heatmap::Heatmap;
+pub use self::analysis::novelty::NoveltyOptions;
+pub use self::analysis::plans::{PlanOptions, Plans};
+pub use self::analysis::prepare::{Preparation, PrepareOptions};
 pub use self::analysis::puzzles::PuzzleOptions;
 pub use self::analysis::repertoire::{Repertoire, RepertoireGaps, RepertoireOptions, RepertoireSummary};
 pub use self::analysis::report::{Dossier, DossierOptions};
+pub use self::analysis::similar::SimilarOptions;
 pub use self::analysis::themes::Occurrence;
 pub use self::compile::{CompileOptions, Duplicate, Report, compile};
 pub use self::corpus::{Corpus, Mode};

@@ -26,6 +26,7 @@ mod people;
 mod plans;
 mod platforms;
 mod players;
+mod preparation;
 #[cfg(feature = "sql")]
 mod random_sql;
 #[cfg(feature = "remote")]

@@ -105,7 +105,7 @@ fn sql_has_novelties_timestamps_matched_plies_and_users_tables() {
     let sandbox = Sandbox::with_corpus(CLUB);
     assert_eq!(
         sandbox.rows("c", "SELECT game_id, ply, san FROM novelties() ORDER BY 1"),
-        "0,1,e4\n1,1,d4\n2,1,Nf3\n3,2,e5"
+        "0,1,e4\n1,1,d4\n2,4,g6\n3,2,e5"
     );
     assert_eq!(
         sandbox.rows("c", "SELECT timestamp, game_id FROM games LIMIT 2"),

@@ -18,19 +18,35 @@ use plyscan_store::scan::ResultSet;
 use crate::cli::terminal::say;
 use crate::{Result, WriteOptions};
 
+const TABLE_FORMATS: [(Format, &str); 5] = [
+    (Format::Table, "Aligned columns"),
+    (Format::Csv, "With a header row"),
+    (Format::Json, "JSON Lines"),
+    (Format::Parquet, "A Parquet file"),
+    (Format::Arrow, "An Arrow IPC file"),
+];
+const GAME_FORMATS: [(Format, &str); 3] = [
+    (Format::Pgn, "The games of the column game_id"),
+    (Format::Epd, "Their positions at the column ply"),
+    (Format::Html, "The same as a worksheet to print"),
+];
+
 /// Builds the parser of `--format`, whose help lists each format that `is_offered` with what it is.
 pub fn format_parser(is_offered: fn(Format) -> bool) -> impl TypedValueParser<Value = Format> {
-    let formats = [
-        (Format::Table, "Aligned columns"),
-        (Format::Csv, "With a header row"),
-        (Format::Json, "JSON Lines"),
-        (Format::Parquet, "A Parquet file"),
-        (Format::Arrow, "An Arrow IPC file"),
-        (Format::Pgn, "The games of the column game_id"),
-        (Format::Epd, "Their positions at the column ply"),
-        (Format::Html, "The same as a worksheet to print"),
-    ];
-    let values = formats.into_iter().filter(|&(format, _)| is_offered(format)).map(|(format, help)| {
+    parser_of(
+        TABLE_FORMATS.into_iter().chain(GAME_FORMATS).filter(|&(format, _)| is_offered(format)).collect(),
+    )
+}
+
+/// Builds the parser of `--format` for a command whose HTML is a report. `pgn_help` says what its PGN is.
+pub fn report_format_parser(pgn_help: &'static str) -> impl TypedValueParser<Value = Format> {
+    parser_of(
+        [&TABLE_FORMATS[..], &[(Format::Pgn, pgn_help), (Format::Html, "A page with diagrams")]].concat(),
+    )
+}
+
+fn parser_of(formats: Vec<(Format, &'static str)>) -> impl TypedValueParser<Value = Format> {
+    let values = formats.into_iter().map(|(format, help)| {
         let spellings = Format::ALL.iter().filter(|(known, _)| *known == format).map(|&(_, name)| name);
         PossibleValue::new(format.name()).aliases(spellings.skip(1)).help(help)
     });

@@ -11,6 +11,7 @@ pub mod info;
 pub mod measures;
 pub mod players;
 pub mod predicates;
+pub mod preparation;
 pub mod puzzles;
 pub mod repertoire;
 pub mod report;

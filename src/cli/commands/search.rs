@@ -25,8 +25,19 @@ pub const SCREENFUL: usize = 20;
 /// the columns of the match.
 const WIDE_SCREEN: usize = 160;
 /// The default columns on a narrow terminal.
-const FEW_COLUMNS: [&str; 9] =
-    ["game_id", "white", "black", "result", "year", "line", "ply", "san", "sort_value"];
+const FEW_COLUMNS: [&str; 11] = [
+    "game_id",
+    "white",
+    "black",
+    "result",
+    "year",
+    "line",
+    "ply",
+    "san",
+    "sort_value",
+    "distance",
+    "reversed",
+];
 /// The ids of the flags that list no rows, and so conflict with the flags that shape a listing.
 const NOT_LISTING: [&str; 2] = ["count", "explain"];
 /// The width, in characters, at which `--explain` wraps an expression in a table.
@@ -149,13 +160,7 @@ impl Search {
     /// and is called only if the listing does not already tell their number.
     fn list(&self, matches: Matches, count: impl Fn() -> Result<u64>) -> Result<()> {
         let Search { corpus, request, output } = self;
-        let listed = output.write(match (&request.columns, output.format()) {
-            (None, _) => fitted(matches.into(), output)?,
-            (_, format) if format.is_of_games() => {
-                return Err(RequestError::ColumnsOfGames(format.name()).into());
-            }
-            _ => matches.into(),
-        })?;
+        let listed = write_matches(matches, request.columns.is_some(), output)?;
         let is_by_game = !request.every_ply && !request.distinct && request.sample.is_none();
         if output.is_on_screen() || output.output.is_some() {
             let is_whole = is_by_game && request.limit.is_none_or(|limit| listed < limit as u64);
@@ -187,6 +192,14 @@ impl Search {
         say(format!("searched in {:.1} ms", 1000.0 * elapsed.as_secs_f64()));
         Ok(())
     }
+}
+
+/// Writes the rows of a search, and returns their number. `has_own_columns` says whether the user has chosen the columns.
+pub fn write_matches(matches: Matches, has_own_columns: bool, output: &Output) -> Result<u64> {
+    if has_own_columns && output.format().is_of_games() {
+        return Err(RequestError::ColumnsOfGames(output.format().name()).into());
+    }
+    output.write(if has_own_columns { matches.into() } else { fitted(matches.into(), output)? })
 }
 
 /// Keeps fewer of a search's default columns if the output is a table on a narrow terminal. Other rows stay as they are.

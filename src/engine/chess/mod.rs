@@ -26,6 +26,7 @@ pub use annotations::game_accuracy::SideEvals;
 pub use annotations::readings::{Clock, Elapsed, Eval};
 pub use annotations::time_spent::Timing;
 pub use annotations::verdict::{Judgement, RelativeEval, Verdict, win_chance};
+pub use board::distance::{DistanceTarget, absent_cost, moved_cost};
 pub use board::geometry::HomePawns;
 pub use board::material_key::MaterialKey;
 pub use board::phase::{Milestones, Phase, Phases};

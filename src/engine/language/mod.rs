@@ -14,6 +14,7 @@
 mod advice;
 mod argument;
 mod arithmetic;
+mod board_text;
 mod check;
 mod definition;
 mod diagnostic;
@@ -29,6 +30,7 @@ mod syntax;
 mod types;
 mod value;
 
+pub use self::board_text::read_board;
 pub use self::definition::{Definition, Measured};
 pub use self::expr::{
     Beginning, Binding, BoardTest, Comparison, Completeness, Direction, Expr, Fact, Glob, HeaderNumber,

@@ -27,7 +27,10 @@ use crate::tablebases::Tablebases;
 #[derive(Clone, Debug)]
 pub struct Ranking {
     number: Number,
-    term: Arc<Term>,
+    /// The number as it was written, or `None` if code has built it.
+    term: Option<Arc<Term>>,
+    /// Whether the least value comes first. `number` is then the negative of the value that users see.
+    is_negated: bool,
     tablebases: Option<Tablebases>,
 }
 
@@ -43,9 +46,16 @@ impl Ranking {
         let read = || {
             let term = check::number(&syntax::parse(text, library, &[])?, library)?;
             let number = Library::expander(library.tablebases()).expand(&term)?.amount()?;
-            Ok(Ranking { number, term: Arc::new(term), tablebases: library.tablebases().cloned() })
+            let (is_negated, tablebases) = (is_negated(&term), library.tablebases().cloned());
+            Ok(Ranking { number, term: Some(Arc::new(term)), is_negated, tablebases })
         };
         read().map_err(|diagnostic: Diagnostic| diagnostic.locate(text, None))
+    }
+
+    /// Returns the ranking in which the game with the least value of a number comes first.
+    #[doc(hidden)]
+    pub fn least_first(number: Number) -> Ranking {
+        Ranking { number: number.negated(), term: None, is_negated: true, tablebases: None }
     }
 
     /// Returns the number as it is written, which may have a different value at each ply.
@@ -73,7 +83,7 @@ impl Ranking {
     pub fn measured_plies_with_ideas(&self) -> Option<Expr> {
         let number = Library::expander(self.tablebases.as_ref())
             .keeping_ideas()
-            .expand(&self.term)
+            .expand(self.term.as_ref()?)
             .ok()?
             .amount()
             .ok()?;
@@ -83,7 +93,7 @@ impl Ranking {
     /// Turns a value of [`to_game_number`](Ranking::to_game_number) into the one that users see, without the `-` of the order.
     #[doc(hidden)]
     pub fn shown_value(&self, value: i64) -> i64 {
-        if is_negated(&self.term) { -value } else { value }
+        if self.is_negated { -value } else { value }
     }
 }
 

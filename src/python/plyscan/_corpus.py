@@ -16,7 +16,9 @@ from ._results import (
     Dossier,
     KingAttackStudy,
     Occurrence,
+    Plans,
     Predicate,
+    Preparation,
     RepertoireCheck,
     RepertoireGaps,
     Result,
@@ -170,8 +172,65 @@ class Corpus:
     ) -> Dossier:
         """A report on a player, on the opening of these moves, or on both."""
         self._check(where)
-        summary, html, tables = self._native.report(as_request(locals()))
+        return self._dossier(*self._native.report(as_request(locals())))
+
+    def _dossier(
+        self, summary: str, html: str, tables: list[tuple[str, _native.NativeResult]]
+    ) -> Dossier:
         return Dossier(summary, html, {name: Result(rows, self._native) for name, rows in tables})
+
+    def similar(
+        self,
+        position: str,
+        *,
+        where: str | None = None,
+        limit: int = 20,
+        columns: str | Iterable[str] | None = None,
+        either_colour: bool = False,
+    ) -> Result:
+        """The games that come nearest to a FEN, or to the board after some moves, by `distance`."""
+        self._check(where)
+        columns = as_columns(columns)
+        return self._found(self._native.similar(position, as_request(locals(), "position")), where)
+
+    def plans(self, query: str, *, where: str | None = None, top: int = 5) -> Plans:
+        """The pawn breaks, routes and exchanges of each side after a structure or any condition."""
+        self._check(query)
+        self._check(where)
+        rows, report, svg = self._native.plans(as_request(locals()))
+        return Plans(Result(rows, self._native), self._dossier(*report), Diagram(svg))
+
+    def prepare(
+        self,
+        against: str,
+        side: Literal["white", "black"],
+        *,
+        where: str | None = None,
+        repertoire: Path | None = None,
+        top: int = 10,
+    ) -> Preparation:
+        """The lines that an opponent is likely to enter and does worst in. `side` is your own."""
+        self._check(where)
+        options = as_request(locals(), "repertoire")
+        rows, report, pgn, doubts = self._native.prepare(options, repertoire)
+        for doubt in doubts:
+            warnings.warn(doubt, stacklevel=2)
+        return Preparation(Result(rows, self._native), self._dossier(*report), pgn)
+
+    def novelties(
+        self,
+        moves: str = "",
+        *,
+        fen: str | None = None,
+        since: int | None = None,
+        where: str | None = None,
+        limit: int | None = None,
+    ) -> Result:
+        """The new moves in the line of these moves, the latest first. `since` is a year."""
+        self._check(where)
+        options = as_request(locals(), "moves")
+        why_empty = partial(self._native.why_no_novelties, moves, options)
+        return Result(self._native.novelties(moves, options), self._native, why_empty)
 
     def puzzles(
         self,

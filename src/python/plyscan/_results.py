@@ -161,7 +161,7 @@ class Diagram:
 
 @dataclass(frozen=True)
 class Dossier:
-    """A report on a player or an opening."""
+    """A report on a player, an opening, typical plans or an opponent's weak lines."""
 
     summary: str
     html: str = field(repr=False)
@@ -178,6 +178,34 @@ class Dossier:
     def write(self, path: Path) -> None:
         """Save the page."""
         pathlib.Path(path).write_text(self.html, encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Plans:
+    """The typical plans after a structure or any condition."""
+
+    rows: Result = field(repr=False)
+    """A row for each plan, with `side`, `kind`, `plan`, `share`, `score` and `times_commoner`."""
+    report: Dossier
+    diagram: Diagram = field(repr=False)
+    """The main plans of each side, as arrows on a typical board."""
+
+    def _repr_html_(self) -> str:
+        return self.report._repr_html_()
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """The lines to aim at against an opponent."""
+
+    rows: Result = field(repr=False)
+    """A row for each line, with `likelihood`, `score`, `expected`, `shortfall` and `evidence`."""
+    report: Dossier
+    pgn: str = field(repr=False)
+    """The lines as one game with variations and their figures, followed by the model games."""
+
+    def _repr_html_(self) -> str:
+        return self.report._repr_html_()
 
 
 @dataclass(frozen=True)

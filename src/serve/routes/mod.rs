@@ -9,6 +9,7 @@ pub mod engine;
 pub mod explore;
 pub mod game;
 pub mod lichess;
+pub mod preparation;
 pub mod repertoire;
 pub mod report;
 pub mod search;
@@ -30,6 +31,8 @@ use super::{limits, page};
 
 type Respond = fn(&RequestContext<'_>) -> ApiResult;
 
+const GET_OR_POST: MethodFilter = MethodFilter::GET.or(MethodFilter::POST);
+
 const ROUTES: &[(MethodFilter, &str, Respond)] = &[
     (MethodFilter::GET, "/api/corpus", about::corpus),
     (MethodFilter::GET, "/api/players", about::players),
@@ -48,6 +51,13 @@ const ROUTES: &[(MethodFilter, &str, Respond)] = &[
     (MethodFilter::GET, "/api/puzzles", engine::puzzles),
     (MethodFilter::GET, "/api/report", report::figures),
     (MethodFilter::GET, "/api/report.html", report::page),
+    (MethodFilter::GET, "/api/similar", preparation::similar),
+    (MethodFilter::GET, "/api/novelties", preparation::novelties),
+    (MethodFilter::GET, "/api/plans", preparation::plans),
+    (MethodFilter::GET, "/api/plans.html", preparation::plans_page),
+    (GET_OR_POST, preparation::PREPARE_PATH, preparation::prepare),
+    (GET_OR_POST, "/api/prepare.html", preparation::prepare_page),
+    (GET_OR_POST, "/api/prepare.pgn", preparation::prepare_pgn),
     (MethodFilter::POST, repertoire::PATH, repertoire::outline),
     (MethodFilter::POST, "/api/sql", sql::sql),
     (MethodFilter::GET, "/masters", lichess::masters),
@@ -81,8 +91,9 @@ pub fn router(source: Arc<LiveCorpus>, settings: Arc<ServerSettings>) -> Router 
 /// Reads the body of a request, and runs its route on a worker pool with the current snapshot of the corpus.
 async fn answer(state: Arc<AppState>, request: Request, respond: Respond) -> ApiResult {
     let (head, body) = request.into_parts();
-    let most_bytes =
-        if head.uri.path() == repertoire::PATH { limits::REPERTOIRE_BYTES } else { limits::BODY_BYTES };
+    let takes_repertoire =
+        [repertoire::PATH, preparation::PREPARE_PATH].iter().any(|path| head.uri.path().starts_with(path));
+    let most_bytes = if takes_repertoire { limits::REPERTOIRE_BYTES } else { limits::BODY_BYTES };
     let body = axum::body::to_bytes(body, most_bytes).await.map_err(|_| ApiError::BodyBytes(most_bytes))?;
     let in_pool = state.clone();
     let work = move || {

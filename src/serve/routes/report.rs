@@ -2,7 +2,7 @@
 //! download.
 
 use plyscan_engine::chess::Keyword;
-use plyscan_store::analysis::report::{CLOCK_BANDS, Dossier, NotableGame, Section};
+use plyscan_store::analysis::report::{Arrow, CLOCK_BANDS, Dossier, NotableGame, Picture, Section};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -30,6 +30,7 @@ struct JsonSection {
     #[serde(flatten)]
     section: Section,
     table: JsonTable,
+    pictures: Vec<Value>,
 }
 
 fn dossier(context: &RequestContext<'_>) -> Result<Dossier, ApiError> {
@@ -37,9 +38,13 @@ fn dossier(context: &RequestContext<'_>) -> Result<Dossier, ApiError> {
 }
 
 pub fn figures(context: &RequestContext<'_>) -> ApiResult {
-    let Dossier { title, summary, player, moves, sections, games, .. } = &dossier(context)?;
+    as_json_report(&dossier(context)?)
+}
+
+pub fn as_json_report(Dossier { title, summary, player, moves, sections, games, .. }: &Dossier) -> ApiResult {
     let section = |section: &Section| {
-        Ok(JsonSection { section: section.clone(), table: JsonTable::from_batch(&section.table)? })
+        let pictures = section.pictures.iter().map(picture).collect();
+        Ok(JsonSection { section: section.clone(), table: JsonTable::from_batch(&section.table)?, pictures })
     };
     let sections = sections.iter().map(section).collect::<Result<_, ApiError>>()?;
     as_json(JsonReport {
@@ -50,6 +55,18 @@ pub fn figures(context: &RequestContext<'_>) -> ApiResult {
         clock_bands: &CLOCK_BANDS,
         sections,
         games: games.iter().map(notable).collect(),
+    })
+}
+
+fn picture(Picture { caption, board, bottom, last_move, arrows }: &Picture) -> Value {
+    let arrow =
+        |arrow: &Arrow| json!({ "uci": format!("{}{}", arrow.from, arrow.to), "colour": arrow.colour });
+    json!({
+        "caption": caption,
+        "board": board.to_board().to_string(),
+        "bottom": bottom.name(),
+        "last_move": last_move.parts().map(|parts| format!("{}{}", parts.from, parts.target())),
+        "arrows": arrows.iter().map(arrow).collect::<Vec<_>>(),
     })
 }
 

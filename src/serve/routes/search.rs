@@ -19,7 +19,7 @@ use crate::{Matches, SearchRequest};
 const DEFAULT_ROWS: usize = 20;
 /// The most games in a heatmap. More would not change the picture, and would take seconds.
 const HEATMAP_GAMES: usize = 100_000;
-const COLUMNS: &str = "game_id,white,black,white_elo,black_elo,result,year,event,line,ply,san,uci,fen";
+pub const COLUMNS: &str = "game_id,white,black,white_elo,black_elo,result,year,event,line,ply,san,uci,fen";
 
 pub fn count(context: &RequestContext<'_>) -> ApiResult {
     let (corpus, search) = (context.corpus(), context.request(&["query"])?);

@@ -1,5 +1,5 @@
 //! This module defines the SQL functions `number` and `numbers`, which evaluate a numeric expression of the query
-//! language.
+//! language, and `distance`, which is one such number.
 //!
 //! The first argument is a board (a position) or a score (the moves of a game). The second is the text of the
 //! expression, and may differ from row to row. The result has integers, or floats if a literal text has fractions.
@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, Float64Array, Int64Array, ListArray, new_null_array};
 use arrow::buffer::OffsetBuffer;
+use arrow::compute::kernels::numeric::neg;
 use arrow::compute::{concat, partition};
 use arrow::datatypes::{DataType, Field};
-use plyscan_engine::chess::Ply;
+use plyscan_engine::chess::{DistanceTarget, Ply};
 use plyscan_engine::cpu::VectorLevel;
 use plyscan_engine::kernel::{Boards, Evaluator, Program};
-use plyscan_engine::language::{Number, Ranking, Subtree};
+use plyscan_engine::language::{Number, Quantity, Ranking, Subtree, read_board};
 use plyscan_engine::real::Real;
 use plyscan_store::columns::{board, score};
 use plyscan_store::scan::{PlyMatcher, ScanOptions, Trace};
@@ -24,24 +25,30 @@ use crate::Result;
 use crate::catalog::Catalog;
 use crate::errors::SqlError;
 
+type Parse = fn(&Catalog, &str) -> Result<Ranking>;
 /// A function that evaluates one parsed expression on a column of boards or scores.
 type Evaluate = fn(&Catalog, Ranking, &dyn Array) -> Result<ArrayRef>;
 
-pub fn all(catalog: &Arc<Catalog>) -> [ColumnFunction; 2] {
+pub fn all(catalog: &Arc<Catalog>) -> [ColumnFunction; 3] {
     let function = |usage, parameters, returns: fn(DataType) -> DataType, evaluate: Evaluate| {
         let (for_rows, for_check) = (catalog.clone(), catalog.clone());
         ColumnFunction::new(usage, parameters, returns(DataType::Int64), move |args| {
-            by_text(&for_rows, args, evaluate)
+            by_text(&for_rows, args, parse, evaluate)
         })
         .typed_by_text(move |text| {
             Ok(returns(if parse(&for_check, text)?.is_real() { DataType::Float64 } else { DataType::Int64 }))
         })
     };
+    let for_distance = catalog.clone();
     [
         function("number(board or score, 'N')", &[BoardOrScore, Text], |each| each, number)
             .meaning("A number of the language; for a game, its greatest value. NULL if it is unknown"),
         function("numbers(score, 'N')", &[Score, Text], |each| DataType::new_list(each, true), numbers)
             .meaning("Its value at each ply from 0, as a list"),
+        ColumnFunction::new("distance(board or score, 'FEN')", &[BoardOrScore, Text], DataType::Int64, move |args| {
+            by_text(&for_distance, args, nearness, distance)
+        })
+        .meaning("How far the board is from a FEN, or from the board after some moves; for a game, the least distance"),
     ]
 }
 
@@ -52,8 +59,18 @@ fn parse(catalog: &Catalog, text: &str) -> Result<Ranking> {
     Ok(ranking)
 }
 
+/// Returns the negative of the distance from a board, whose greatest value in a game is that of its nearest ply.
+fn nearness(_: &Catalog, board: &str) -> Result<Ranking> {
+    let target = DistanceTarget { board: read_board(board)?, either_colour: false };
+    Ok(Ranking::least_first(Quantity::Distance(target).into()))
+}
+
+fn distance(catalog: &Catalog, nearness: Ranking, subjects: &dyn Array) -> Result<ArrayRef> {
+    Ok(neg(&number(catalog, nearness, subjects)?)?)
+}
+
 /// Splits the rows into runs with the same expression text, and calls `evaluate` once for each run.
-fn by_text(catalog: &Catalog, args: &Arguments, evaluate: Evaluate) -> Result<ArrayRef> {
+fn by_text(catalog: &Catalog, args: &Arguments, parse: Parse, evaluate: Evaluate) -> Result<ArrayRef> {
     let (subjects, texts) = (&args.columns[0], args.columns[1].as_string::<i32>());
     let mut answers = Vec::new();
     for rows in partition(&args.columns[1..])?.ranges() {

@@ -25,5 +25,6 @@ pub use self::rows::csv::guarded_cells_text;
 pub use self::rows::table::labelled_row;
 pub use self::rows::text::{for_each_row, json_lines};
 pub use self::rows::{graph_files, notebook};
-pub use self::terminal::{board, counted, printable, spinner, thousands, wrapped};
+pub use self::terminal::{board, printable, spinner, wrapped};
 pub use self::worksheet::{MOST_DIAGRAMS, fitting_a_worksheet};
+pub use crate::wording::{counted, thousands};

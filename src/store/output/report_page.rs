@@ -1,4 +1,4 @@
-//! This module renders the report on a player or an opening as one self-contained page of HTML.
+//! This module renders a report as one self-contained page of HTML.
 //!
 //! Each section becomes a table or a chart, as its [`Layout`] and its [`CellStyle`]s say, and each notable game becomes
 //! a card with a diagram. All text from games is escaped.
@@ -17,7 +17,7 @@ use super::pictures::diagram::Diagram;
 use super::rows::text::for_each_row;
 use super::terminal::board;
 use crate::Result;
-use crate::analysis::report::{CellStyle, Dossier, Layout, NotableGame, Section};
+use crate::analysis::report::{CellStyle, Dossier, Layout, NotableGame, Picture, Section};
 
 /// A table with at most this many rows is kept on one sheet of paper when it is printed.
 const SHORT_ROWS: usize = 16;
@@ -38,9 +38,10 @@ impl Dossier {
                 Layout::Curve { x, y, series, .. } => {
                     (chart::svg(&curves(&section.table, x, y, series)?), true)
                 }
-                Layout::Table | Layout::Tree { .. } => {
-                    (table(section)?, section.table.num_rows() <= SHORT_ROWS)
-                }
+                Layout::Table | Layout::Tree { .. } => (
+                    with_pictures(table(section)?, &section.pictures),
+                    section.table.num_rows() <= SHORT_ROWS,
+                ),
             };
             let class = if is_short { " class=\"short\"" } else { "" };
             let _ = writeln!(
@@ -49,12 +50,25 @@ impl Dossier {
             );
         }
         let cards: String = self.games.iter().map(card).collect();
-        let _ = writeln!(
-            body,
-            "<section id=\"games\">\n<h2>Games worth a look</h2>\n<div class=\"cards\">\n{cards}</div>\n</section>"
-        );
+        if !cards.is_empty() {
+            let _ = writeln!(
+                body,
+                "<section id=\"games\">\n<h2>Games worth a look</h2>\n<div class=\"cards\">\n{cards}</div>\n</section>"
+            );
+        }
         Ok(page(&self.title, &body))
     }
+}
+
+/// Puts pictures before a table. A single one stands beside it, where there is room.
+fn with_pictures(table: String, pictures: &[Picture]) -> String {
+    if pictures.is_empty() {
+        return table;
+    }
+    let figure = |picture: &Picture| {
+        format!("<figure>{}<figcaption>{}</figcaption></figure>\n", picture.svg(), escaped(&picture.caption))
+    };
+    format!("<div class=\"illustrated\">\n{}{table}</div>\n", pictures.iter().map(figure).collect::<String>())
 }
 
 /// Returns the cell of a row in the column `name`, or an empty text if the table has no such column.
@@ -109,7 +123,11 @@ fn table(Section { table, layout, shown_columns, .. }: &Section) -> Result<Strin
                 CellStyle::Date => write!(html, "<td class=\"brief\">{text}</td>"),
                 CellStyle::Theme => write!(html, "<td>{}</td>", text.replace('_', " ")),
                 CellStyle::ScoreWithBar => write!(html, "<td{class}>{text}</td>{}", bar(table, row)),
-                CellStyle::Plain | CellStyle::Detail | CellStyle::GameLink | CellStyle::Errors { .. } => {
+                CellStyle::Plain
+                | CellStyle::Detail
+                | CellStyle::GameLink
+                | CellStyle::Line { .. }
+                | CellStyle::Errors { .. } => {
                     write!(html, "<td{class}>{text}</td>")
                 }
             };

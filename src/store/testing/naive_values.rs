@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use plyscan_engine::chess::{Keyword, role_value};
+use plyscan_engine::chess::{Keyword, Planes, role_value};
 use rand::prelude::*;
 use shakmaty::{Bitboard, CastlingSide, Chess, Color, EnPassantMode, Move, Position, Role, Square, attacks};
 
@@ -250,6 +250,15 @@ impl Generator<'_> {
                     sets[ply].into_iter().filter_map(|square| game.positions[ply].board().role_at(square));
                 Some(roles.filter(|&role| role != Role::King).map(role_value).sum())
             }),
+            3 if self.variables == 0 && self.rng.random() => {
+                let board = *["r1bq1rk1/pp3ppp/2n2n2/8/3P4/2NB1N2/PP3PPP/R2QK2R", "8/5k2/8/3R4/8/2p5/5KP1/8"]
+                    .choose(self.rng)
+                    .unwrap();
+                let target = Planes::from_board(&board.parse().unwrap());
+                at_each_ply(&format!("distance('{board}')"), move |p, _| {
+                    Some(Planes::from_board(p.board()).distance_to(&target).into())
+                })
+            }
             3 if self.variables == 0 => {
                 at_each_ply("legal_move_count", move |p, _| count(p.legal_moves().len()))
             }

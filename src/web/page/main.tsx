@@ -9,6 +9,10 @@ import { Explorer } from "./explorer/Explorer";
 import { counted } from "./format";
 import { GameView } from "./game/GameView";
 import { Empty, Failure } from "./parts/States";
+import { Novelties } from "./preparation/Novelties";
+import { Plans } from "./preparation/Plans";
+import { Prepare } from "./preparation/Prepare";
+import { Similar } from "./preparation/Similar";
 import { Puzzles } from "./puzzles/Puzzles";
 import { Repertoire } from "./repertoire/Repertoire";
 import { Report } from "./report/Report";
@@ -21,11 +25,18 @@ const TITLES = new Map([
   ["explorer", "Explorer"],
   ["search", "Search"],
   ["game", "Game"],
+  ["similar", "Similar"],
+  ["plans", "Plans"],
+  ["novelties", "Novelties"],
   ["report", "Report"],
+  ["prepare", "Prepare"],
   ["repertoire", "Repertoire"],
   ["puzzles", "Puzzles"],
   ["sql", "SQL"],
 ]);
+
+/** Links lead to these views, which have a tab only once they have been visited. */
+const LINKED_VIEWS = ["game", "similar", "plans", "novelties"];
 
 const THEME_KEY = "plyscan-theme";
 const root = document.documentElement;
@@ -73,6 +84,14 @@ function View({ address, change, corpus }: { address: Address; change: Change; c
       return <GameView {...props} />;
     case "report":
       return <Report {...props} />;
+    case "similar":
+      return <Similar {...props} />;
+    case "plans":
+      return <Plans {...props} />;
+    case "novelties":
+      return <Novelties {...props} />;
+    case "prepare":
+      return <Prepare {...props} />;
     case "repertoire":
       return <Repertoire {...props} />;
     case "puzzles":
@@ -109,7 +128,7 @@ function Page() {
     tab?.parentElement?.scrollTo({ left: tab.offsetLeft - tab.offsetWidth });
   }, [address.view]);
 
-  const tabs = [...TITLES].filter(([view]) => view !== "game" || lastOf.current.has(view));
+  const tabs = [...TITLES].filter(([view]) => !LINKED_VIEWS.includes(view) || lastOf.current.has(view));
   return (
     <>
       <header class="top">

@@ -1,5 +1,6 @@
 //! These modules describe a position: its bit planes, its rights, its material and its phase.
 
+pub mod distance;
 pub mod geometry;
 pub mod material_key;
 pub mod phase;

@@ -10,7 +10,7 @@
 use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
-use shakmaty::{Bitboard, CastlingSide, Color, Move, Role, Square};
+use shakmaty::{Bitboard, CastlingSide, Color, Move, Piece, Role, Square};
 
 use super::route::{self, ROUTES, Route, Special};
 use crate::chess::Planes;
@@ -152,6 +152,13 @@ impl MoveWord {
     #[inline(always)]
     pub const fn is_capture(self) -> bool {
         self.0 >> CAPTURE_SHIFT != 0
+    }
+
+    /// Returns the piece that the move captures.
+    #[inline(always)]
+    pub fn victim(self) -> Option<Piece> {
+        let role = Role::ALL.get(usize::from(self.0 >> CAPTURE_SHIFT).wrapping_sub(1))?;
+        Some(role.of(!self.color()))
     }
 
     #[inline(always)]

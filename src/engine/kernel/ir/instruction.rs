@@ -93,6 +93,10 @@ pub enum Instruction {
     /// The number in the first register, plus the weight times the number in the second.
     Add([Register; 2], i64),
     Multiply([Register; 2]),
+    /// The distance of the board in the four planes from another board.
+    Distance([Register; 4], Planes),
+    /// The lesser of two numbers, neither of which is negative.
+    Least([Register; 2]),
     /// A whole number as a [`Real`](crate::real::Real).
     ToReal(Register),
     Real(Arithmetic, [Register; 2]),
@@ -118,12 +122,14 @@ impl Instruction {
             | Instruction::ToReal(operand)
             | Instruction::Compare(operand, _)
             | Instruction::Member(operand, _) => std::slice::from_ref(operand),
+            Instruction::Distance(operands, _) => operands,
             Instruction::Attacks(_, operands) => operands,
             Instruction::AttacksFrom(_, operands) => operands,
             Instruction::Slide(_, _, operands)
             | Instruction::AddCount(operands, _)
             | Instruction::Add(operands, _)
             | Instruction::Multiply(operands)
+            | Instruction::Least(operands)
             | Instruction::Real(_, operands)
             | Instruction::Those(operands) => operands,
         }
@@ -137,6 +143,7 @@ impl Instruction {
             | Instruction::Any(_)
             | Instruction::Compare(..)
             | Instruction::Member(..)
+            | Instruction::Least(_)
             | Instruction::Those(_) => cost::SHORT_INSTRUCTION,
             Instruction::Step(..)
             | Instruction::AddCount(..)
@@ -152,7 +159,9 @@ impl Instruction {
             Instruction::Slide(_, Population::AtMostOne, _) => cost::SLIDE * cost::OF_ONE_PIECE,
             Instruction::AttacksFrom(Population::AtMostOne, _) => cost::ATTACKS * cost::OF_ONE_PIECE,
             Instruction::Slide(..) => cost::SLIDE,
-            Instruction::Attacks(..) | Instruction::AttacksFrom(..) => cost::ATTACKS,
+            Instruction::Attacks(..) | Instruction::AttacksFrom(..) | Instruction::Distance(..) => {
+                cost::ATTACKS
+            }
         }
     }
 }

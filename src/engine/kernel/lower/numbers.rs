@@ -5,6 +5,7 @@
 //! empty elsewhere, and a comparison holds only where all of them are full.
 
 use super::Lowering;
+use crate::chess::DistanceTarget;
 use crate::kernel::ir::instruction::{
     Formula, Instruction, LoadSource, NodeId, Operand, Product, Register, Test,
 };
@@ -79,6 +80,17 @@ impl Lowering<'_> {
         value.register
     }
 
+    fn distance(&mut self, target: &DistanceTarget) -> Register {
+        let planes = [0, 1, 2, 3].map(|plane| self.load(LoadSource::Plane(plane)).register);
+        let as_given = self.emit(Instruction::Distance(planes, target.board)).register;
+        if !target.either_colour {
+            return as_given;
+        }
+        let reversed =
+            self.emit(Instruction::Distance(planes, target.board.with_colours_reversed())).register;
+        self.emit(Instruction::Least([as_given, reversed])).register
+    }
+
     fn quantity(&mut self, quantity: &Quantity, known: &mut Vec<Operand>) -> Register {
         // `needed` is a node that must hold at some ply of the game for the quantity to be known.
         let (series, needed) = match quantity {
@@ -88,6 +100,7 @@ impl Lowering<'_> {
                 let factors = [self.number(a, known), self.number(b, known)];
                 return self.emit(Instruction::Multiply(factors)).register;
             }
+            Quantity::Distance(target) => return self.distance(target),
             Quantity::Fraction(value) => return self.emit(Instruction::Constant(value.0 as u64)).register,
             Quantity::Arithmetic(operation, a, b) => {
                 let operands = [self.real(a, known), self.real(b, known)];

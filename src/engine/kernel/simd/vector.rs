@@ -8,6 +8,7 @@ use fearless_simd::Simd;
 use fearless_simd::prelude::*;
 use shakmaty::Color;
 
+use super::distance::{TargetCounts, distance};
 use super::lanes::{self, Lanes};
 use super::rays::{self, Slider};
 use crate::chess::Planes;
@@ -140,6 +141,11 @@ pub fn execute<S: Simd>(instruction: &Instruction, inputs: BlockRegisters<'_, S>
         },
         Instruction::Add([sum, term], weight) => store!(sum, term => sum + term * weight as u64),
         Instruction::Multiply([a, b]) => store!(a, b => a * b),
+        Instruction::Distance([a, b, c, d], ref board) => {
+            let target = TargetCounts::new(board);
+            store!(a, b, c, d => distance(inputs.simd, [a, b, c, d], &target))
+        }
+        Instruction::Least([a, b]) => store!(a, b => a.simd_lt(b).select(a, b)),
         // The compiler vectorises these two loops by itself.
         Instruction::ToReal(whole) => {
             for (lane, &whole) in out.0.iter_mut().zip(&inputs.get(whole).0) {

@@ -251,6 +251,7 @@ fn rewrite_number(number: &mut Number, replacement: &mut Replacement<'_>) {
             Quantity::At(_, inner) | Quantity::Max(inner) => rewrite_number(inner, replacement),
             Quantity::OfPlies(_, expr) => expr.rewrite(replacement),
             Quantity::LegalMoves
+            | Quantity::Distance(_)
             | Quantity::Header(_)
             | Quantity::Probe(..)
             | Quantity::Column(_)

@@ -9,11 +9,13 @@
 //! A *real* number may have fractions. It has a single term, with the weight 1 or -1, whose value is the integer of a
 //! [`Real`]. So it is negated, compared and maximised exactly as a whole number is.
 
+use shakmaty::Role;
+
 use super::{
     Comparison, Expr, HeaderNumber, HeaderSum, HeaderTest, Level, Number, Op, OtherPly, PlyMeasure, Quantity,
     Set, Tally, TimeOp,
 };
-use crate::chess::PieceSet;
+use crate::chess::{PieceSet, absent_cost};
 use crate::real::Real;
 use crate::tablebases::Tablebases;
 
@@ -74,7 +76,7 @@ impl Number {
             Quantity::Size(_) | Quantity::LegalMoves | Quantity::At(OtherPly::Prev | OtherPly::Next, _) => {
                 true
             }
-            Quantity::Probe(..) | Quantity::Column(_) => true,
+            Quantity::Distance(_) | Quantity::Probe(..) | Quantity::Column(_) => true,
             Quantity::Product(a, b) | Quantity::Arithmetic(_, a, b) => {
                 a.level() == Level::Position || b.level() == Level::Position
             }
@@ -92,6 +94,7 @@ impl Number {
         let bound = |quantity: &Quantity| match quantity {
             Quantity::Size(_) => 64,
             Quantity::LegalMoves => 256,
+            Quantity::Distance(_) => 2 * 64 * u64::from(absent_cost(Role::Queen)),
             Quantity::Header(number) => 1 << number.bits(),
             Quantity::Product(a, b) => a.magnitude().saturating_mul(b.magnitude()),
             Quantity::At(_, number) | Quantity::Max(number) => number.magnitude(),

@@ -45,6 +45,7 @@ impl<'a> Subtree<'a> {
             Subtree::Quantity(Quantity::OfPlies(_, expr)) => test(Subtree::Condition(expr)),
             Subtree::Quantity(
                 Quantity::LegalMoves
+                | Quantity::Distance(_)
                 | Quantity::Header(_)
                 | Quantity::Probe(..)
                 | Quantity::Column(_)
@@ -118,6 +119,7 @@ impl<'a> Subtree<'a> {
                 Quantity::At(..) | Quantity::OfPlies(..) | Quantity::Max(_) => true,
                 Quantity::Size(_)
                 | Quantity::LegalMoves
+                | Quantity::Distance(_)
                 | Quantity::Header(_)
                 | Quantity::Product(..)
                 | Quantity::Probe(..)

@@ -12,7 +12,7 @@ use super::{
     Binding, BoardTest, Expr, Fact, Glob, HeaderTest, Legal, Likeness, MoveFilter, Number, Paths, Quantity,
     Set, Step, Symmetry, TimeOp,
 };
-use crate::chess::{HeaderField, Keyword, Outcome};
+use crate::chess::{DistanceTarget, HeaderField, Keyword, Outcome};
 
 impl Symmetry {
     /// Returns the image of `expr`. Returns `None` if there is none: a shift takes a piece of a pattern or a whole list
@@ -158,6 +158,9 @@ impl Symmetry {
                 Quantity::Size(set) => Quantity::Size(self.set(set)?),
                 Quantity::LegalMoves | Quantity::Probe(..) | Quantity::Column(_) | Quantity::Fraction(_) => {
                     quantity.clone()
+                }
+                Quantity::Distance(target) => {
+                    Quantity::Distance(DistanceTarget { board: self.board(&target.board)?, ..*target })
                 }
                 Quantity::Arithmetic(operation, a, b) => {
                     Quantity::Arithmetic(*operation, self.number(a)?, self.number(b)?)

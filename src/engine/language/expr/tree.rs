@@ -10,7 +10,7 @@ use super::{
     Comparison, Completeness, Fact, HeaderNumber, HeaderTest, Legal, Lines, MoveFilter, OtherPly, Step,
     TimeOp,
 };
-use crate::chess::{ColumnName, MoveSquares, PieceSet, Planes};
+use crate::chess::{ColumnName, DistanceTarget, MoveSquares, PieceSet, Planes};
 use crate::real::{Arithmetic, Real};
 use crate::tablebases::{Metric, Tablebases};
 
@@ -104,6 +104,7 @@ pub struct Number {
 pub enum Quantity {
     Size(Set),
     LegalMoves,
+    Distance(DistanceTarget),
     Header(HeaderNumber),
     Product(Number, Number),
     At(OtherPly, Number),

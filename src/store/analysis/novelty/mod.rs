@@ -1,108 +1,159 @@
-//! This module finds the novelty of a game: its first move that no earlier game of the corpus had played in the same
-//! position. Positions are the same by the rule of repetition, as in the explorer.
+//! This module finds the novelty of a game: its first move that leaves all earlier games of the corpus, and does not
+//! transpose back into one of them soon after. Positions are the same by the rule of repetition, as in the explorer.
 //!
-//! The search runs in rounds. Each round takes the next few moves of the games whose novelty is not yet known, and
-//! scans the corpus once for earlier games that played those [`WantedMoves`]. So it holds a few moves for each game
-//! that is asked about, and never all moves of all games.
+//! The search runs in rounds. Each round takes the next few positions of the games whose novelty is not yet known, and
+//! scans the corpus once for earlier games that had those [`WantedPositions`]. So it holds a few positions for each game
+//! that is asked about, and never all positions of all games.
 
+mod in_line;
 mod prefilter;
 mod wanted;
 
 use std::ops::Range;
 
 use arrow::array::RecordBatch;
-use plyscan_engine::chess::{GameId, GameMoves, Keyword, MoveWord, Sidecars, State, Transition};
+use plyscan_engine::chess::{GameId, GameMoves, Keyword, MoveWord, PlayOrder, Sidecars, State, Transition};
 use rayon::prelude::*;
 
-use self::wanted::{AskedGame, WantedMoves, play_orders};
+pub use self::in_line::NoveltyOptions;
+use self::wanted::{AskedGame, WantedPositions, play_orders};
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::columns::TableBuilder;
 use crate::corpus::Morsel;
 use crate::scan::{Scan, Selection};
 
+/// A move is no novelty if one of this many positions, from the one that it leads to on, is that of an earlier game.
+const TRANSPOSING_PLIES: usize = 12;
 /// The number of half-moves of each game in the first round. Each later round takes half as many as all before it.
-const FIRST_ROUND_MOVES: usize = 12;
+const FIRST_ROUND_MOVES: usize = 16;
 /// A round reads the whole corpus, so where few games are left it takes more moves of each: about this many in total.
 const MIN_MOVES_PER_ROUND: usize = 1 << 18;
 
-/// Returns the game's moves whose indices are in the range, and the position before the first. The range may run past
-/// the end.
-fn moves<'a>(game_moves: &GameMoves<'a>, move_range: &Range<usize>) -> (State, &'a [MoveWord]) {
-    let [first, end] = [move_range.start, move_range.end].map(|index| index.min(game_moves.words.len()));
-    (game_moves.state_at(first).unwrap_or(*game_moves.start), &game_moves.words[first..end])
+/// Returns the first ply at which a game has a position.
+fn first_ply_with(moves: &GameMoves<'_>, state: &State) -> Option<usize> {
+    moves.states_at(0..moves.positions()).position(|reached| reached.repeats(state))
+}
+
+/// A game whose novelty is not yet known.
+struct OpenGame {
+    /// The game's index in its morsel.
+    index: usize,
+    asked: AskedGame,
+    /// The ply from which the novelty is sought.
+    first_ply: usize,
+    /// The last ply so far whose position an earlier game had, or else `first_ply`.
+    last_known_ply: usize,
+}
+
+impl OpenGame {
+    /// Returns the game's moves of a round, with the ply and the position before them. The round may run past the game's end.
+    fn moves<'a>(&self, moves: &GameMoves<'a>, round: &Range<usize>) -> (usize, State, &'a [MoveWord]) {
+        let [first, end] =
+            [round.start, round.end].map(|offset| (self.first_ply + offset).min(moves.words.len()));
+        (first, moves.state_at(first).unwrap_or(*moves.start), &moves.words[first..end])
+    }
 }
 
 /// The state of the search for the games of one morsel that are asked about.
 pub struct Novelties {
     morsel: Morsel,
-    /// The games that need another round, each with its index in the morsel.
-    open: Vec<(usize, AskedGame)>,
+    open: Vec<OpenGame>,
     /// The novelties found so far, each as the index of the game and the ply that its new move leads to.
     found: Vec<(usize, usize)>,
 }
 
 impl Novelties {
-    /// Finds the novelties of the games of a scan, in the order of the corpus. A game has no novelty if all its moves
-    /// were known.
+    /// Finds the novelties of the games of a scan, in the order of the corpus. A game has no novelty if it ends in a known
+    /// position before it has one.
     pub fn find(scan: &Scan) -> Result<Vec<Novelties>> {
-        Novelties::in_rounds(scan, MIN_MOVES_PER_ROUND)
+        Novelties::in_rounds(scan, None, MIN_MOVES_PER_ROUND)
     }
 
-    fn in_rounds(scan: &Scan, min_moves: usize) -> Result<Vec<Novelties>> {
+    /// Does what [`find`](Novelties::find) does, from the ply at which each game first has this position.
+    fn find_after(scan: &Scan, state: &State) -> Result<Vec<Novelties>> {
+        Novelties::in_rounds(scan, Some(state), MIN_MOVES_PER_ROUND)
+    }
+
+    fn in_rounds(scan: &Scan, after: Option<&State>, min_moves: usize) -> Result<Vec<Novelties>> {
         let asked = |morsel| {
             let Selection { morsel, games, .. } = scan.select(morsel)?;
             let indices: Vec<usize> = games.iter().collect();
-            let orders = play_orders(&morsel, &indices)?;
-            Ok((morsel, indices, orders))
+            let mut first_plies = vec![0; indices.len()];
+            if let Some(state) = after.filter(|_| games.any()) {
+                let morsel_moves = morsel.moves(Sidecars::NONE)?;
+                for (first_ply, &index) in first_plies.iter_mut().zip(&indices) {
+                    *first_ply = first_ply_with(&morsel_moves.get(index)?, state).unwrap_or(0);
+                }
+            }
+            Ok((play_orders(&morsel, &indices)?, morsel, indices.into_iter().zip(first_plies)))
         };
         let (mut all, mut orders) = (Vec::new(), Vec::new());
-        for (morsel, indices, more) in
-            scan.morsels().into_par_iter().map(asked).collect::<Result<Vec<_>>>()?
-        {
-            if !indices.is_empty() {
-                let open = indices.into_iter().zip(orders.len() as AskedGame..).collect();
+        for (more, morsel, games) in scan.morsels().into_par_iter().map(asked).collect::<Result<Vec<_>>>()? {
+            if !more.is_empty() {
+                let open = |((index, first_ply), asked)| OpenGame {
+                    index,
+                    asked,
+                    first_ply,
+                    last_known_ply: first_ply,
+                };
+                let open = games.zip(orders.len() as AskedGame..).map(open).collect();
                 all.push(Novelties { morsel, open, found: Vec::new() });
                 orders.extend(more);
             }
         }
-        let mut move_range = 0..FIRST_ROUND_MOVES;
+        let mut round = 0..FIRST_ROUND_MOVES;
         while let open @ 1.. = all.iter().map(|of_morsel| of_morsel.open.len()).sum::<usize>() {
-            move_range.end = move_range.end.max(move_range.start + min_moves / open);
-            let mut wanted = WantedMoves::new(&orders);
-            all.iter().try_for_each(|of_morsel| of_morsel.start_round(&mut wanted, &move_range))?;
+            round.end = round.end.max(round.start + min_moves / open);
+            let mut wanted = WantedPositions::new(&orders);
+            all.iter().try_for_each(|of_morsel| of_morsel.start_round(&mut wanted, &round))?;
             wanted.remove_known(scan.corpus())?;
-            all.par_iter_mut().try_for_each(|of_morsel| of_morsel.finish_round(&wanted, &move_range))?;
-            move_range = move_range.end..move_range.end + move_range.end / 2;
+            all.par_iter_mut().try_for_each(|of_morsel| of_morsel.finish_round(&wanted, &round))?;
+            round = round.end..round.end + round.end / 2;
         }
         all.iter_mut().for_each(|of_morsel| of_morsel.found.sort_unstable());
         Ok(all)
     }
 
-    /// Adds the next moves of each open game to those that the round looks for.
-    fn start_round(&self, wanted: &mut WantedMoves<'_>, move_range: &Range<usize>) -> Result<()> {
+    /// Adds the next positions of each open game to those that the round looks for.
+    fn start_round(&self, wanted: &mut WantedPositions<'_>, round: &Range<usize>) -> Result<()> {
         check_cancelled()?;
         let morsel_moves = self.morsel.moves(Sidecars::NONE)?;
-        for &(index, game) in &self.open {
-            let (before, words) = moves(&morsel_moves.get(index)?, move_range);
-            wanted.add(game, before, words);
+        for game in &self.open {
+            let (_, before, words) = game.moves(&morsel_moves.get(game.index)?, round);
+            wanted.add(game.asked, before, words);
         }
         Ok(())
     }
 
-    /// Ends a round. Each open game gets its novelty, stays open, or is dropped because it has no more moves.
-    fn finish_round(&mut self, wanted: &WantedMoves<'_>, move_range: &Range<usize>) -> Result<()> {
+    /// Ends a round. Each open game gets its novelty, stays open, or is dropped because it has none.
+    fn finish_round(&mut self, wanted: &WantedPositions<'_>, round: &Range<usize>) -> Result<()> {
         let morsel_moves = self.morsel.moves(Sidecars::NONE)?;
-        for (index, game) in std::mem::take(&mut self.open) {
-            let game_moves = morsel_moves.get(index)?;
-            let (before, words) = moves(&game_moves, move_range);
-            match wanted.first_new(game, before, words) {
-                Some(offset) => self.found.push((index, move_range.start + offset + 1)),
-                None if game_moves.words.len() > move_range.end => self.open.push((index, game)),
-                None => {}
+        for mut game in std::mem::take(&mut self.open) {
+            let moves = morsel_moves.get(game.index)?;
+            let (mut ply, mut state, words) = game.moves(&moves, round);
+            for &word in words {
+                if ply - game.last_known_ply == TRANSPOSING_PLIES {
+                    break;
+                }
+                state.play(word);
+                ply += 1;
+                if !wanted.is_new(game.asked, &state) {
+                    game.last_known_ply = ply;
+                }
+            }
+            if ply - game.last_known_ply < TRANSPOSING_PLIES && ply < moves.words.len() {
+                self.open.push(game);
+            } else if game.last_known_ply < ply {
+                self.found.push((game.index, game.last_known_ply + 1));
             }
         }
         Ok(())
+    }
+
+    /// Returns the order of play of each game that has a novelty.
+    fn play_orders(&self) -> Result<Vec<PlayOrder>> {
+        self.morsel.play_orders(&self.found.iter().map(|&(index, _)| index).collect::<Vec<_>>())
     }
 
     /// Returns each game that has a novelty, with that move.
@@ -139,18 +190,35 @@ mod tests {
     use crate::corpus::MORSEL_GAMES;
     use crate::testing::{compile_games, compile_text};
 
+    /// Returns the ply of the second game's novelty. Each game is a FEN without its counters, or nothing, and its moves.
+    fn novelty_of_second(games: [(&str, &str); 2]) -> Option<usize> {
+        let tag = |fen: &str| if fen.is_empty() { String::new() } else { format!("[FEN \"{fen} 0 1\"]\n\n") };
+        let text = games.map(|(fen, moves)| format!("{}{moves} *\n\n", tag(fen))).concat();
+        let (_folder, corpus) = compile_text(&text, &Default::default());
+        let all = found(&Scan::new(&corpus, Expr::Constant(true)), MIN_MOVES_PER_ROUND);
+        all.into_iter().find(|&(id, _)| id == 1).map(|(_, ply)| ply)
+    }
+
     #[test]
-    fn a_move_is_new_if_the_rights_to_castle_or_to_capture_en_passant_differ() {
-        let novelty_of_second = |first: &str, second: &str| {
-            let game = |fen| format!("[FEN \"{fen} 0 1\"]\n\n1. Kd1 *\n\n");
-            let (_folder, corpus) = compile_text(&(game(first) + &game(second)), &Default::default());
-            let all = Novelties::find(&Scan::new(&corpus, Expr::Constant(true))).unwrap();
-            all[0].moves().unwrap().iter().any(|(id, _)| id.0 == 1)
-        };
-        assert!(novelty_of_second("4k3/8/8/8/8/8/8/4K2R w K -", "4k3/8/8/8/8/8/8/4K2R w - -"));
-        assert!(novelty_of_second("4k3/8/8/3pP3/8/8/8/4K3 w - -", "4k3/8/8/3pP3/8/8/8/4K3 w - d6"));
-        // No pawn can capture on d6.
-        assert!(!novelty_of_second("4k3/8/8/3p4/8/8/8/4K3 w - -", "4k3/8/8/3p4/8/8/8/4K3 w - d6"));
+    fn a_position_is_new_if_the_rights_to_castle_or_to_capture_en_passant_differ() {
+        let after_e4 = |first, second| novelty_of_second([(first, "1. e4"), (second, "1. e4")]);
+        assert_eq!(after_e4("4k3/8/8/8/8/8/4P3/4K2R w K -", "4k3/8/8/8/8/8/4P3/4K2R w - -"), Some(1));
+        assert_eq!(after_e4("4k3/8/8/8/3p4/4P3/8/4K3 w - -", "4k3/8/8/8/3p4/8/4P3/4K3 w - -"), Some(1));
+        // No pawn can capture on e3.
+        assert_eq!(after_e4("4k3/8/8/8/8/4P3/8/4K3 w - -", "4k3/8/8/8/8/8/4P3/4K3 w - -"), None);
+    }
+
+    #[test]
+    fn a_move_that_transposes_back_is_no_novelty() {
+        let after_known =
+            |moves: &str| novelty_of_second([("", "1. d4 d5 2. c4 e6 3. Nc3 Nf6"), ("", moves)]);
+        assert_eq!(after_known("1. c4 e6 2. Nc3 d5 3. d4 Be7"), Some(6));
+        assert_eq!(after_known("1. c4 e6 2. Nc3 d5 3. d4"), None);
+        assert_eq!(after_known("1. c4 e6 2. Nc3 d5 3. e3"), Some(1));
+        // These games are back at the twelfth half-move, and at the thirteenth.
+        let away = "1. Nf3 Nc6 2. Ne5 Nb4 3. d4 Na6 4. c4 d5 5. Nf3 e6";
+        assert_eq!(after_known(&format!("{away} 6. Ng1 Nb8")), None);
+        assert_eq!(after_known(&format!("{away} 6. Nc3 Nb8 7. Ng1")), Some(1));
     }
 
     /// Dates the games at random, with many ties. Returns the id of each game that then has a novelty, with its ply.
@@ -169,11 +237,10 @@ mod tests {
         });
         let (mut known, mut expected) = (HashSet::default(), Vec::new());
         for id in by_age {
-            let positions = games[id].moves().plies().map(|ply| ply.state.repetition_key());
-            let own: Vec<_> = positions.zip(games[id].words.clone()).collect();
-            expected.extend(
-                own.iter().position(|played| !known.contains(played)).map(|index| (id as u64, index + 1)),
-            );
+            let own: Vec<_> = games[id].moves().plies().map(|ply| ply.state.repetition_key()).collect();
+            let stays_new =
+                |&ply: &usize| own[ply..].iter().take(12).all(|position| !known.contains(position));
+            expected.extend((1..own.len()).find(stays_new).map(|ply| (id as u64, ply)));
             known.extend(own);
         }
         expected.sort_unstable();
@@ -181,13 +248,13 @@ mod tests {
     }
 
     fn found(scan: &Scan, min_moves: usize) -> Vec<(u64, usize)> {
-        let all = Novelties::in_rounds(scan, min_moves).unwrap();
+        let all = Novelties::in_rounds(scan, None, min_moves).unwrap();
         let found = all.iter().flat_map(|of_morsel| of_morsel.moves().unwrap());
         found.map(|(id, played)| (id.0, played.number)).collect()
     }
 
     #[test]
-    fn a_novelty_is_the_first_move_that_no_older_game_has() {
+    fn a_novelty_is_the_first_move_that_leaves_all_older_games() {
         let mut games = narrow_games(&mut rng(5), 150);
         games.extend(games[..10].to_vec());
         // These have captures and set-up positions, and the copies stay open through all rounds.
@@ -199,7 +266,8 @@ mod tests {
             assert_eq!(found(&Scan::new(&corpus, Expr::Constant(true)), min_moves), expected);
         }
         assert!(
-            expected.len() <= games.len() - 20 && expected.iter().any(|&(_, ply)| ply > FIRST_ROUND_MOVES)
+            expected.len() <= games.len() - 20
+                && expected.iter().any(|&(_, ply)| ply + TRANSPOSING_PLIES > FIRST_ROUND_MOVES)
         );
     }
 

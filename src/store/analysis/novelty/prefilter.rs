@@ -1,9 +1,7 @@
-//! This module picks out the moves of a game that may be among a large set of moves, each played on a certain board.
+//! This module picks out the plies of a game whose positions may be among a large set.
 //!
-//! A search for novelties looks at every move of the corpus, so it cannot afford to replay boards. It keeps only a
-//! Zobrist hash, which a move changes by one XOR. Each move has White to move either before it or after it, so only
-//! those boards are looked up, and only where one is found are the two moves beside it looked up too. No move of the
-//! set is ever missed, but a few others are reported.
+//! A search for novelties looks at every position of the corpus, so it cannot afford to replay boards. It keeps only a
+//! Zobrist hash, which a move changes by one XOR. No position of the set is ever missed, but a few others are reported.
 
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
@@ -14,18 +12,20 @@ use plyscan_engine::chess::{MoveWord, Planes, State};
 use plyscan_engine::cpu::VectorLevel;
 
 const MOVE_WORDS: usize = 1 << u16::BITS;
-/// A word of a Bloom filter serves at most this many moves on average.
-const MOVES_PER_WORD: usize = 4;
+/// A word of a Bloom filter serves at most this many hashes on average.
+const HASHES_PER_WORD: usize = 4;
 /// A Bloom filter has at most this many words, because 12 bits of a hash choose the bits within a word.
 const MAX_WORDS: usize = 1 << (u32::BITS - 12);
 /// Counting the captures of a game pays only if every board of the set has at least this many pieces.
 const MANY_PIECES: usize = 14;
 
+const BLACK_TO_MOVE: u32 = 0x6a09_e667;
+
 /// The random numbers of the Zobrist hash, and what each move does to it.
 struct Zobrist {
     /// A number for each square of each plane.
     by_square: [[u32; 64]; 4],
-    /// The hash of the change that each move word makes.
+    /// The hash of the change that each move word makes, with the change of the side to move.
     by_move: Vec<u32>,
     at_usual_start: u32,
 }
@@ -34,7 +34,8 @@ static ZOBRIST: LazyLock<Zobrist> = LazyLock::new(|| {
     let random = |plane: usize, square: usize| FixedState::default().hash_one((plane, square)) as u32;
     let by_square = std::array::from_fn(|plane| std::array::from_fn(|square| random(plane, square)));
     let mut zobrist = Zobrist { by_square, by_move: Vec::new(), at_usual_start: 0 };
-    let of_move = |word| MoveWord(word).parts().map_or(0, |_| zobrist.hash(MoveWord(word).delta()));
+    let of_move =
+        |word| MoveWord(word).parts().map_or(0, |_| zobrist.hash(MoveWord(word).delta())) ^ BLACK_TO_MOVE;
     zobrist.by_move = (0..=u16::MAX).map(of_move).collect();
     zobrist.at_usual_start = zobrist.hash(&Planes::INITIAL);
     zobrist
@@ -50,27 +51,28 @@ impl Zobrist {
     }
 }
 
-/// A move, with the hash of the board before it if it is White's, or of the board after it if it is Black's.
+/// The hash of a board and the side to move.
 #[derive(Clone, Copy)]
-pub struct HashedMove {
-    board: u32,
-    word: MoveWord,
-}
+pub struct BoardHash(u32);
 
-impl HashedMove {
-    /// Hashes each of these moves, which are played in turn from the board `start`.
-    pub fn along(start: &Planes, words: &[MoveWord]) -> impl Iterator<Item = HashedMove> {
-        let mut hash = ZOBRIST.hash(start);
-        words.iter().map(move |&word| {
-            let before = hash;
-            hash ^= ZOBRIST.by_move[usize::from(word.0)];
-            HashedMove { board: if word.color().is_white() { before } else { hash }, word }
-        })
+impl BoardHash {
+    #[inline(always)]
+    pub fn new(state: &State) -> BoardHash {
+        let board = if state.planes == Planes::INITIAL {
+            ZOBRIST.at_usual_start
+        } else {
+            ZOBRIST.hash(&state.planes)
+        };
+        BoardHash(board ^ state.turn.fold_wb(0, BLACK_TO_MOVE))
     }
 
-    /// Returns one hash of both the board and the move.
-    fn hash(self) -> u32 {
-        self.board ^ u32::from(self.word.0).wrapping_mul(0x9e37_79b1)
+    pub fn after(self, word: MoveWord) -> BoardHash {
+        BoardHash(self.0 ^ ZOBRIST.by_move[usize::from(word.0)])
+    }
+
+    /// Returns the bits of the hash mixed anew, so that a second filter makes other mistakes than the first.
+    fn remixed(self) -> u32 {
+        self.0.wrapping_mul(0x9e37_79b1).rotate_left(15)
     }
 }
 
@@ -79,7 +81,7 @@ struct BloomFilter(Vec<u64>);
 
 impl BloomFilter {
     fn new(hashes: impl ExactSizeIterator<Item = u32>) -> BloomFilter {
-        let mut words = vec![0; (hashes.len() / MOVES_PER_WORD).next_power_of_two().min(MAX_WORDS)];
+        let mut words = vec![0; (hashes.len() / HASHES_PER_WORD).next_power_of_two().min(MAX_WORDS)];
         for hash in hashes {
             let (index, [first, second]) = BloomFilter::place(hash, words.len());
             words[index] |= 1 << first | 1 << second;
@@ -104,37 +106,38 @@ impl BloomFilter {
     }
 }
 
-/// A quick test for the moves of a set. It is small enough to stay in the processor's cache.
+/// A quick test for the positions of a set. It is small enough to stay in the processor's cache.
 pub struct Prefilter {
-    boards: BloomFilter,
-    moves: BloomFilter,
+    first: BloomFilter,
+    /// This filter is asked only about the hashes that pass the first.
+    second: BloomFilter,
     /// Pieces never come back, so a game is left once it has fewer than this number.
     fewest_pieces: usize,
     level: VectorLevel,
 }
 
 impl Prefilter {
-    /// Creates the filter for some moves, none of which is played on a board with fewer than `fewest_pieces`.
-    pub fn new(moves: &[HashedMove], fewest_pieces: usize) -> Prefilter {
+    /// Creates the filter for some positions, none of which has fewer than `fewest_pieces`.
+    pub fn new(hashes: &[BoardHash], fewest_pieces: usize) -> Prefilter {
         Prefilter {
-            boards: BloomFilter::new(moves.iter().map(|hashed| hashed.board)),
-            moves: BloomFilter::new(moves.iter().map(|hashed| hashed.hash())),
+            first: BloomFilter::new(hashes.iter().map(|hash| hash.0)),
+            second: BloomFilter::new(hashes.iter().map(|hash| hash.remixed())),
             fewest_pieces,
             level: VectorLevel::best(),
         }
     }
 
-    /// Fills `found` with the ascending indices of those moves of a game that may be in the set.
+    /// Fills `found` with those plies of a game whose positions may be in the set, in ascending order.
     #[inline]
     pub fn find(&self, start: &State, words: &[MoveWord], found: &mut Vec<usize>) {
         found.clear();
         self.level.run(
             #[inline(always)]
-            || self.look_up_boards(start, self.with_enough_pieces(start, words), found),
+            || self.look_up(start, self.with_enough_pieces(start, words), found),
         );
     }
 
-    /// Returns the moves of a game up to the last that may be played on a board with enough pieces.
+    /// Returns the moves of a game before the first that leaves too few pieces.
     #[inline(always)]
     fn with_enough_pieces<'a>(&self, start: &State, words: &'a [MoveWord]) -> &'a [MoveWord] {
         if self.fewest_pieces < MANY_PIECES {
@@ -142,41 +145,29 @@ impl Prefilter {
         }
         let spare_pieces = start.planes.occupied().count().saturating_sub(self.fewest_pieces);
         let mut captures = words.iter().enumerate().filter(|(_, word)| word.is_capture());
-        captures.nth(spare_pieces).map_or(words, |(last, _)| &words[..=last])
+        captures.nth(spare_pieces).map_or(words, |(end, _)| &words[..end])
     }
 
     #[inline(always)]
-    fn look_up_boards(&self, start: &State, words: &[MoveWord], found: &mut Vec<usize>) {
-        let (zobrist, may_have) = (&*ZOBRIST, self.boards.tester());
-        let by_move = &zobrist.by_move[..MOVE_WORDS];
-        let mut board = if start.planes == Planes::INITIAL {
-            zobrist.at_usual_start
-        } else {
-            zobrist.hash(&start.planes)
-        };
-        let mut ply = 0;
-        if start.turn.is_black() {
-            let Some(first) = words.first() else { return };
-            board ^= by_move[usize::from(first.0)];
-            ply = 1;
+    fn look_up(&self, start: &State, words: &[MoveWord], found: &mut Vec<usize>) {
+        let (by_move, may_have) = (&ZOBRIST.by_move[..MOVE_WORDS], self.first.tester());
+        let mut hash = BoardHash::new(start).0;
+        if may_have(hash) {
+            self.look_again(BoardHash(hash), 0, found);
         }
-        if may_have(board) {
-            self.look_up_moves(board, words, ply, found);
-        }
-        for [white, black] in words[ply..].as_chunks().0 {
-            board ^= by_move[usize::from(white.0)] ^ by_move[usize::from(black.0)];
-            ply += 2;
-            if may_have(board) {
-                self.look_up_moves(board, words, ply, found);
+        for (ply, word) in (1..).zip(words) {
+            hash ^= by_move[usize::from(word.0)];
+            if may_have(hash) {
+                self.look_again(BoardHash(hash), ply, found);
             }
         }
     }
 
-    /// Adds the moves to and from a ply, whose board has this hash, if they may be in the set.
     #[cold]
     #[inline(never)]
-    fn look_up_moves(&self, board: u32, words: &[MoveWord], ply: usize, found: &mut Vec<usize>) {
-        let (may_have, beside) = (self.moves.tester(), ply.saturating_sub(1)..words.len().min(ply + 1));
-        found.extend(beside.filter(|&index| may_have(HashedMove { board, word: words[index] }.hash())));
+    fn look_again(&self, hash: BoardHash, ply: usize, found: &mut Vec<usize>) {
+        if self.second.tester()(hash.remixed()) {
+            found.push(ply);
+        }
     }
 }

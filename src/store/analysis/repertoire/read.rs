@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 use plyscan_engine::chess::{GameTree, Keyword};
+use plyscan_engine::chess::{MoveWord, State};
 use plyscan_engine::error::Invalid;
 use plyscan_engine::pgn;
 use shakmaty::Color;
@@ -62,6 +63,15 @@ impl Repertoire {
         let report =
             compile(&[path], folder.path(), &CompileOptions { lean: true, ..CompileOptions::default() })?;
         Repertoire::from_corpus(&Corpus::open(folder.path())?, side, report.messages)
+    }
+
+    pub(crate) fn side(&self) -> Color {
+        self.side
+    }
+
+    /// Returns the moves that the book gives in a position.
+    pub(crate) fn moves_in(&self, state: &State) -> &[MoveWord] {
+        self.book.find(state).map_or(&[], |id| &self.book[id].moves)
     }
 
     /// Does what [`read`](Repertoire::read) does, given the content of a file.

@@ -7,10 +7,14 @@
 #![warn(missing_docs)]
 
 use arrow::array::RecordBatch;
-use plyscan_engine::chess::State;
+use plyscan_engine::chess::{MoveWord, Planes, State};
+use plyscan_engine::language::Query;
 use serde::Serialize;
+use shakmaty::{Color, Square};
 
 use super::NotableGame;
+use crate::Result;
+use crate::corpus::Corpus;
 
 /// The part of a report that is wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,7 +25,7 @@ pub(super) enum Extent {
 }
 
 /// A [report](crate::Corpus::report) on a player or an opening. Scores and results are the player's; without a player,
-/// they are White's.
+/// they are White's. [`Plans`](crate::Plans) and a [`Preparation`](crate::Preparation) have their reports in this form too.
 ///
 /// ```
 /// # use plyscan_store as plyscan;
@@ -58,7 +62,7 @@ pub struct Dossier {
     pub games: Vec<NotableGame>,
 }
 
-/// One table of a report, with its heading and the hints for showing it. All but the table is serialised.
+/// One table of a report, with its heading and the hints for showing it. All but the table and the pictures is serialised.
 #[derive(Clone, Debug, Serialize)]
 pub struct Section {
     /// The identifier of the table in [`Dossier::tables`] and on the page.
@@ -74,6 +78,35 @@ pub struct Section {
     /// The figures, including the columns that are not shown.
     #[serde(skip)]
     pub table: RecordBatch,
+    /// The boards that are shown with the table.
+    #[serde(skip)]
+    pub pictures: Vec<Picture>,
+}
+
+/// A board that illustrates a section.
+#[derive(Clone, Debug)]
+pub struct Picture {
+    /// The text below the board, which may be empty.
+    pub caption: String,
+    /// The pieces.
+    pub board: Planes,
+    /// The side that is at the bottom.
+    pub bottom: Color,
+    /// The move whose squares are highlighted. It may be [`MoveWord::NONE`].
+    pub last_move: MoveWord,
+    /// The arrows, the most important first.
+    pub arrows: Vec<Arrow>,
+}
+
+/// An arrow from one square to another.
+#[derive(Clone, Copy, Debug)]
+pub struct Arrow {
+    /// The square at its tail.
+    pub from: Square,
+    /// The square at its head.
+    pub to: Square,
+    /// The index of its colour among green, blue, red and orange.
+    pub colour: usize,
 }
 
 /// The form in which a section is shown.
@@ -116,6 +149,11 @@ pub enum CellStyle {
     ScoreWithBar,
     /// The cell has the new moves of a row of a [`Layout::Tree`], and is indented by the row's level.
     Moves,
+    /// The cell has moves from the start, and leads to the explorer for the games of the report's player.
+    Line {
+        /// The colour that the player has in those games.
+        color: &'static str,
+    },
     /// The cell is the name of an opening, which is left out where it repeats the row above.
     Opening,
     /// The cell is the name of a theme in the query language, which is shown in words.
@@ -135,11 +173,17 @@ pub enum CellStyle {
 
 impl Section {
     /// Gives a style to these columns.
-    pub(super) fn show(&mut self, columns: &[&str], style: CellStyle) -> &mut Section {
+    pub(crate) fn show(&mut self, columns: &[&str], style: CellStyle) -> &mut Section {
         debug_assert!(columns.iter().all(|name| self.table.column_by_name(name).is_some()));
         for (_, shown) in self.shown_columns.iter_mut().filter(|(name, _)| columns.contains(&name.as_str())) {
             *shown = style;
         }
+        self
+    }
+
+    /// Leaves out all other columns where the section is shown.
+    pub(crate) fn show_only(&mut self, columns: &[&str]) -> &mut Section {
+        self.shown_columns.retain(|(name, _)| columns.contains(&name.as_str()));
         self
     }
 
@@ -150,8 +194,23 @@ impl Section {
 }
 
 impl Dossier {
+    /// Returns a report that has only a title.
+    pub(crate) fn new(title: String) -> Dossier {
+        let (summary, player, moves, position, sections, games) = Default::default();
+        Dossier { title, summary, player, moves, position, sections, games }
+    }
+
+    /// Says in the summary which games the filter lets through, and warns of the names in it.
+    pub(crate) fn add_filter(&mut self, corpus: &Corpus, filter: Option<&Query>) -> Result<()> {
+        if let Some(query) = filter {
+            self.summary.push(format!("Only games that match {}", query.text()));
+            self.summary.extend(corpus.name_warnings(query)?);
+        }
+        Ok(())
+    }
+
     /// Appends a section, and returns it for further hints. It starts as a plain table of the columns that have a value.
-    pub(super) fn add(
+    pub(crate) fn add(
         &mut self,
         name: &'static str,
         title: &'static str,
@@ -161,7 +220,8 @@ impl Dossier {
         let columns = table.schema_ref().fields().iter().zip(table.columns());
         let filled = columns.filter(|(_, values)| values.null_count() < values.len());
         let shown_columns = filled.map(|(field, _)| (field.name().clone(), CellStyle::Plain)).collect();
-        self.sections.push_mut(Section { name, title, note, layout: Layout::Table, shown_columns, table })
+        let (layout, pictures) = (Layout::Table, Vec::new());
+        self.sections.push_mut(Section { name, title, note, layout, shown_columns, table, pictures })
     }
 
     /// Returns the title and the main findings, each on its own line.

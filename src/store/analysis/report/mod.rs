@@ -24,7 +24,7 @@ use plyscan_engine::language::{Expr, Query};
 use plyscan_engine::pgn;
 
 use self::contents::Extent;
-pub use self::contents::{CellStyle, Dossier, Layout, Section};
+pub use self::contents::{Arrow, CellStyle, Dossier, Layout, Picture, Section};
 pub use self::moves::CLOCK_BANDS;
 pub use self::notable::NotableGame;
 use self::people::Names;
@@ -123,10 +123,7 @@ fn build(corpus: &Corpus, options: &DossierOptions, extent: Extent) -> Result<Do
         games: stats.notable.games(corpus)?,
     };
     report.add_names(&names?)?;
-    if let Some(query) = &options.filter {
-        report.summary.push(format!("Only games that match {}", query.text()));
-        report.summary.extend(corpus.name_warnings(query)?);
-    }
+    report.add_filter(corpus, options.filter.as_ref())?;
     report.add_results(&subject, &stats)?;
     report.add_repertoire(&subject, &repertoires?)?;
     report.add_theory(&subject, &novelties)?;

@@ -100,7 +100,7 @@ impl Dossier {
         table.fraction("leaves_first", |(_, all)| {
             Some(100.0 * all.iter().filter(|novelty| novelty.is_own()).count() as f64 / all.len() as f64)
         });
-        let note = "The first move that no earlier game of this corpus had played, in the latest 1,000 games at most; \
+        let note = "The first move that left all earlier games of this corpus and did not transpose back, in the latest 1,000 games at most; \
             and the percentage of games in which this side made it.";
         self.add("theory", "Leaving known games", note, table.finish()?);
         let median = median_move(&novelties.iter().collect::<Vec<_>>());

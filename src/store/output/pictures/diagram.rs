@@ -9,9 +9,11 @@ use plyscan_engine::chess::{MoveWord, PIECES, Planes};
 use shakmaty::{Color, File, Piece, Rank, Role, Square};
 
 /// The side of a square, in pixels.
-const CELL: u32 = 45;
+pub(super) const CELL: u32 = 45;
 /// The width of the margin that holds the coordinates, in pixels.
 const MARGIN: u32 = 18;
+/// The side of a diagram, in pixels.
+pub(super) const SIZE: u32 = 8 * CELL + MARGIN + 1;
 
 /// Returns two SVG paths for a piece: its outline, and the lines inside it.
 fn figure(role: Role) -> (&'static str, &'static str) {
@@ -62,9 +64,13 @@ impl Diagram {
     }
 
     pub fn svg(&self) -> String {
-        let size = 8 * CELL + MARGIN + 1;
+        self.svg_under("")
+    }
+
+    /// Draws the diagram, and these further shapes on top of it.
+    pub(super) fn svg_under(&self, shapes: &str) -> String {
         let mut svg = format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"diagram\" width=\"{size}\" height=\"{size}\" viewBox=\"0 0 {size} {size}\" \
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"diagram\" width=\"{SIZE}\" height=\"{SIZE}\" viewBox=\"0 0 {SIZE} {SIZE}\" \
              role=\"img\" aria-label=\"{}\" font-family=\"sans-serif\" font-size=\"13\" text-anchor=\"middle\">\n",
             self.planes.to_board()
         );
@@ -82,11 +88,11 @@ impl Diagram {
                 y + CELL / 2 + 5
             );
         }
-        svg + "</svg>\n"
+        svg + shapes + "</svg>\n"
     }
 
     /// Returns the coordinates of the top left corner of a square.
-    fn corner(&self, square: Square) -> (u32, u32) {
+    pub(super) fn corner(&self, square: Square) -> (u32, u32) {
         let seen = if self.bottom.is_white() { square } else { square.rotate_180() };
         (MARGIN + CELL * seen.file() as u32, 1 + CELL * (7 - seen.rank() as u32))
     }

@@ -1,7 +1,7 @@
 //! This module makes text safe and easy to read in a terminal.
 //!
 //! Names, tags and comments come from other people's files, and may contain escape sequences. [`printable`] neutralises
-//! those. The other functions format numbers and wrap paragraphs.
+//! those. The other functions wrap paragraphs.
 
 pub mod board;
 pub mod colors;
@@ -28,16 +28,6 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         if is_unsafe(letter) { format!("\\u{:04x}", u32::from(letter)) } else { letter.to_string() }
     };
     Cow::Owned(text.chars().map(spelled).collect())
-}
-
-/// Formats a number with thousands separators, as in `34,503,182`.
-pub fn thousands(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
-}
-
-/// Formats a number with its noun, as in `1 game` or `2,000 games`.
-pub fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
 }
 
 /// Returns the rules for wrapping text at `width` columns. No line ends at a hyphen, as dates and moves contain them.

@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 
-use super::counted;
 use crate::scan::games_scanned;
+use crate::wording::counted;
 
 const DELAY: Duration = Duration::from_secs(2);
 const TICK: Duration = Duration::from_millis(100);

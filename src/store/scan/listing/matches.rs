@@ -111,10 +111,17 @@ impl Matches {
     }
 
     fn listed(&self) -> Vec<ListedColumn> {
-        let sort_value = self.options.order.ranking.as_ref().map(|_| ListedColumn::SortValue);
+        let of_order = match &self.options.order {
+            Order { target: Some(target), .. } if target.either_colour => {
+                vec![ListedColumn::Distance, ListedColumn::Reversed(**target)]
+            }
+            Order { target: Some(_), .. } => vec![ListedColumn::Distance],
+            Order { ranking: Some(_), .. } => vec![ListedColumn::SortValue],
+            _ => Vec::new(),
+        };
         let has_lines = matches!(self.witness, Some(ShownBy::AnyLine(_)))
             || self.query.as_ref().is_some_and(Query::searches_variations);
-        let usual = || ListedColumn::usual(has_lines).into_iter().chain(sort_value).collect();
+        let usual = || ListedColumn::usual(has_lines).into_iter().chain(of_order).collect();
         let mut columns: Vec<ListedColumn> = self.columns.clone().unwrap_or_else(usual);
         if self.options.order.ranking.as_ref().is_some_and(Ranking::is_real) {
             let sort_values = columns.iter_mut().filter(|column| **column == ListedColumn::SortValue);
@@ -129,12 +136,16 @@ impl Matches {
         if names.is_empty() {
             return Err(NoColumns.into());
         }
-        self.columns = Some(
-            names
-                .iter()
-                .map(|name| ListedColumn::named_in(self.corpus(), name.as_ref()))
-                .collect::<Result<_, _>>()?,
-        );
+        let target = self.options.order.target.as_deref();
+        let of_target = target.map(|&target| [ListedColumn::Distance, ListedColumn::Reversed(target)]);
+        let named = |name: &str| {
+            let found = of_target
+                .into_iter()
+                .flatten()
+                .find(|column| column.name().eq_ignore_ascii_case(name.trim()));
+            found.map_or_else(|| ListedColumn::named_in(self.corpus(), name), Ok)
+        };
+        self.columns = Some(names.iter().map(|name| named(name.as_ref())).collect::<Result<_, _>>()?);
         Ok(self)
     }
 

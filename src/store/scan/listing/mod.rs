@@ -17,11 +17,12 @@ pub mod witness;
 use std::sync::Arc;
 
 use arrow::array::{
-    ArrayRef, Float64Array, Int32Builder, Int64Array, RecordBatch, StringBuilder, UInt32Array, new_null_array,
+    ArrayRef, BooleanBuilder, Float64Array, Int32Builder, Int64Array, RecordBatch, StringBuilder,
+    UInt32Array, new_null_array,
 };
 use arrow::compute::{concat, take};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
-use plyscan_engine::chess::{LineCursor, LineId, MoveWord, Sidecars, State};
+use plyscan_engine::chess::{DistanceTarget, LineCursor, LineId, MoveWord, Sidecars, State};
 use plyscan_engine::real::Real;
 use shakmaty::Color;
 
@@ -59,6 +60,10 @@ pub enum ListedColumn {
     SortValue,
     /// The column `sort_value` of a number that may have fractions.
     RealSortValue,
+    /// The sort value of a search for similar positions.
+    Distance,
+    /// Whether the row's board is nearer to the target of that search with its colours reversed.
+    Reversed(DistanceTarget),
 }
 
 /// A row of a search, within a morsel.
@@ -108,14 +113,16 @@ impl ListedColumn {
             ListedColumn::Column(column) => column.name(),
             ListedColumn::Fen => "fen",
             ListedColumn::SortValue | ListedColumn::RealSortValue => "sort_value",
+            ListedColumn::Distance => "distance",
+            ListedColumn::Reversed(_) => "reversed",
         }
     }
 
     pub fn is_of_ply(self) -> bool {
         match self {
             ListedColumn::Column(column) => column.game_column().is_none(),
-            ListedColumn::Fen => true,
-            ListedColumn::SortValue | ListedColumn::RealSortValue => false,
+            ListedColumn::Fen | ListedColumn::Reversed(_) => true,
+            ListedColumn::SortValue | ListedColumn::RealSortValue | ListedColumn::Distance => false,
         }
     }
 
@@ -125,7 +132,10 @@ impl ListedColumn {
             ListedColumn::Column(column) => column.field(),
             ListedColumn::Fen => Field::new(self.name(), DataType::Utf8, true),
             ListedColumn::RealSortValue => Field::new(self.name(), DataType::Float64, true),
-            ListedColumn::SortValue => Field::new(self.name(), DataType::Int64, true),
+            ListedColumn::SortValue | ListedColumn::Distance => {
+                Field::new(self.name(), DataType::Int64, true)
+            }
+            ListedColumn::Reversed(_) => Field::new(self.name(), DataType::Boolean, true),
         }
     }
 
@@ -174,7 +184,7 @@ impl ListedColumn {
                 Color::ALL.map(|color| column.game_column_for(color)).into()
             }
             ListedColumn::Column(column) => column.game_column().into_iter().collect(),
-            ListedColumn::Fen | ListedColumn::SortValue | ListedColumn::RealSortValue => Vec::new(),
+            _ => Vec::new(),
         }
     }
 
@@ -194,13 +204,20 @@ impl ListedColumn {
             }
             ListedColumn::Column(Column::Line(column)) => line_column(column, morsel, rows),
             ListedColumn::Column(column) => plies_column(column, morsel, rows),
-            ListedColumn::SortValue => {
+            ListedColumn::SortValue | ListedColumn::Distance => {
                 Ok(Arc::new(rows.iter().map(|row| row.sort_value).collect::<Int64Array>()))
             }
             ListedColumn::RealSortValue => {
                 Ok(Arc::new(rows.iter().map(|row| Real(row.sort_value?).known()).collect::<Float64Array>()))
             }
             ListedColumn::Fen => fens(morsel, rows),
+            ListedColumn::Reversed(target) => {
+                let mut values = BooleanBuilder::new();
+                for_each_state(morsel, rows, |_, state| {
+                    values.append_value(target.is_nearer_reversed(&state.planes))
+                })?;
+                Ok(Arc::new(values.finish()))
+            }
         }
     }
 }

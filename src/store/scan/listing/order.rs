@@ -10,9 +10,9 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, AsArray, UInt64Array};
 use arrow::compute::SortOptions;
 use arrow::row::{RowConverter, SortField};
-use plyscan_engine::chess::{ColumnName, HeaderField, PlayOrder, Round, rating_sum};
+use plyscan_engine::chess::{ColumnName, DistanceTarget, HeaderField, PlayOrder, Round, rating_sum};
 use plyscan_engine::error::Invalid;
-use plyscan_engine::language::{Library, Ranking};
+use plyscan_engine::language::{Library, Quantity, Ranking};
 use serde::{Deserialize, Deserializer};
 use shakmaty::{ByColor, Color};
 
@@ -40,6 +40,8 @@ pub struct Order {
     pub(crate) columns: Vec<SortColumn>,
     /// Whether the games are ranked as top games are, by [`rating_sum`].
     is_by_rating_sum: bool,
+    /// The board from which the ranking measures, in a search for similar positions. Python's objects allow no board in them.
+    pub(crate) target: Option<Box<DistanceTarget>>,
     /// If the order is one name that is not built in, this says why it is no number of the language either.
     not_a_number: Option<QueryError>,
 }
@@ -130,6 +132,14 @@ impl Order {
     /// Returns the order of top games.
     pub(crate) fn by_rating_sum() -> Order {
         Order { is_by_rating_sum: true, ..Order::default() }
+    }
+
+    /// Returns the order in which the game that comes nearest to a board is first.
+    pub(crate) fn by_distance(target: DistanceTarget) -> Order {
+        Order {
+            target: Some(Box::new(target)),
+            ..Ranking::least_first(Quantity::Distance(target).into()).into()
+        }
     }
 
     pub(crate) fn is_by_id(&self) -> bool {

@@ -89,6 +89,7 @@ impl Witness {
             Quantity::At(other, _) => Some(Witness::first_of(Expr::Fact(other.as_fact()))),
             Quantity::Size(_)
             | Quantity::LegalMoves
+            | Quantity::Distance(_)
             | Quantity::Header(_)
             | Quantity::Product(..)
             | Quantity::Probe(..)

@@ -91,6 +91,7 @@ impl Bounds<'_> {
             }
             Quantity::Size(_)
             | Quantity::LegalMoves
+            | Quantity::Distance(_)
             | Quantity::Header(_)
             | Quantity::OfPlies(..)
             | Quantity::Fraction(_) => PruningPredicate::ALWAYS,

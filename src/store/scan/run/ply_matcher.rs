@@ -40,7 +40,7 @@ pub struct Trace<'a> {
     numbers: &'a [i64],
 }
 
-impl Trace<'_> {
+impl<'a> Trace<'a> {
     pub fn first(self) -> Option<usize> {
         self.holds.first_in(self.span.slots.clone()).map(|slot| self.span.ply_at(slot))
     }
@@ -53,6 +53,11 @@ impl Trace<'_> {
     pub fn number_at(self, ply: usize) -> Option<i64> {
         let slot = self.span.slots_of(ply..ply + 1).next()?;
         self.numbers.get(slot).copied().filter(|_| self.holds.get(slot))
+    }
+
+    /// Returns the values of a traced number at the plies that were replayed. The number must be known at all of them.
+    pub fn numbers(self) -> &'a [i64] {
+        &self.numbers[self.span.slots.clone()]
     }
 
     /// Returns the plies that were replayed, whether or not the expression holds at them.
@@ -168,13 +173,28 @@ impl PlyMatcher {
         &self,
         games: impl Iterator<Item = Result<(usize, GameMoves<'a>)>>,
         answers: &[Bits],
+        visit: impl FnMut(usize, usize, Trace<'_>),
+    ) -> Result<()> {
+        self.trace_plies(
+            games.map(|game| game.map(|(key, moves)| (key, moves, self.window.plies(&moves)))),
+            answers,
+            visit,
+        )
+    }
+
+    /// Traces a range of the plies of each game, which comes with the key that `visit` is given. `answers` are those of the
+    /// program's tests of whole games.
+    pub(crate) fn trace_plies<'a>(
+        &self,
+        games: impl Iterator<Item = Result<(usize, GameMoves<'a>, Range<usize>)>>,
+        answers: &[Bits],
         mut visit: impl FnMut(usize, usize, Trace<'_>),
     ) -> Result<()> {
         let (mut evaluator, mut batch) = (Evaluator::new(&self.program, self.level), Replay::new(self.level));
         let mut games = games.peekable();
         while let Some(game) = games.next() {
-            let (key, moves) = game?;
-            batch.push(key, moves, self.window.plies(&moves));
+            let (key, moves, plies) = game?;
+            batch.push(key, moves, plies);
             if batch.is_full() || games.peek().is_none() {
                 check_cancelled()?;
                 let by_expr = evaluator.run(batch.positions(), answers);

@@ -101,6 +101,7 @@ function LineExplorer({ fields, change, engine, line }: ViewProps & { line: Line
         <div class="row links">
           <SearchLinks node={here} fields={fields} />
           {ply > 0 && !fields.fen && <a href={href("report", report)}>Report on this opening</a>}
+          <a href={href("novelties", { ...position, where })}>Novelties</a>
         </div>
       </div>
       <div class="stack">

@@ -3,11 +3,11 @@
 /** An option consists of its value and the text that is shown for it. */
 export type Option = readonly [string, string];
 
-export const EITHER_COLOR: Option[] = [
-  ["", "Either"],
+export const SIDES: Option[] = [
   ["white", "White"],
   ["black", "Black"],
 ];
+export const EITHER_COLOR: Option[] = [["", "Either"], ...SIDES];
 
 interface ChoiceProps {
   label: string;

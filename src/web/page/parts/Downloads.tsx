@@ -20,6 +20,8 @@ export interface Download {
   path: string;
   /** Returns the parameters of the request. It is called at each click. */
   values: () => Values;
+  /** A request with a body is sent by POST. */
+  body?: File;
 }
 
 interface DownloadsProps {
@@ -33,12 +35,12 @@ export function Downloads({ subject, files }: DownloadsProps) {
   const [error, setError] = useState<string>();
   useLayoutEffect(() => setError(undefined), [subject]);
   useLayoutEffect(() => onReconnect(() => setError(undefined)), []);
-  const fetchFile = async ({ path, values }: Download) => {
+  const fetchFile = async ({ path, values, body }: Download) => {
     if (busyWith) return;
     setBusyWith(path);
     setError(undefined);
     try {
-      save(path.replace(/.*\//, ""), await send(path, values()));
+      save(path.replace(/.*\//, ""), await send(path, values(), { body, method: body ? "POST" : "GET" }));
     } catch (failure) {
       setError(failure instanceof Error ? failure.message : String(failure));
     }

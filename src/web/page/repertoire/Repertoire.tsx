@@ -5,18 +5,15 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { ViewProps } from "../address";
 import { counted, percent, thousands } from "../format";
-import { Choice, chosen, type Option } from "../parts/Choice";
+import { Choice, chosen, SIDES } from "../parts/Choice";
 import { PlayerField } from "../parts/FilterForm";
 import { NameWarnings, QueryField } from "../parts/QueryField";
+import { RepertoireField } from "../parts/RepertoireField";
 import { Awaited, Empty, Warnings } from "../parts/States";
 import { useRequest } from "../useRequest";
 import { BookTree } from "./BookTree";
 import { explorerLink, type Outline, type ShownLine } from "./outline";
 
-const SIDES: Option[] = [
-  ["white", "White"],
-  ["black", "Black"],
-];
 const LEFT_BY: Record<string, string> = {
   own: "You left the book",
   opponent: "The opponent left it",
@@ -149,22 +146,14 @@ export function Repertoire({ fields, change }: ViewProps) {
     event?.preventDefault();
     change(draft);
   };
-  const choose = async (input: HTMLInputElement) => {
-    const picked = input.files?.[0];
-    if (!picked) return;
-    // A browser cannot read a file again once it has been edited, so this keeps a copy.
-    chosenFile = new File([await picked.arrayBuffer()], picked.name);
-    setFile(chosenFile);
-    input.value = "";
+  const choose = (picked: File) => {
+    chosenFile = picked;
+    setFile(picked);
   };
   return (
     <div class="stack report">
       <form class="card row" onSubmit={submit}>
-        <label class="wide chosen-file">
-          Repertoire
-          <span>{file?.name ?? "Choose a file…"}</span>
-          <input type="file" aria-label="Repertoire" onChange={(event) => choose(event.currentTarget)} />
-        </label>
+        <RepertoireField file={file} onChoose={choose} />
         <Choice label="For" options={SIDES} value={side} onChange={(side) => change({ side })} />
         <PlayerField name={draft.player ?? ""} onInput={(player) => setDraft({ ...draft, player })} />
         <QueryField

@@ -10,6 +10,7 @@ import { Chart, MONTH_STEPS, WHOLE_STEPS } from "../parts/Chart";
 import { Bar } from "../parts/ResultBar";
 import { enclosed, quoted } from "../terms";
 import { useThemeTitle } from "../useRequest";
+import { Picture, type PictureData } from "./Picture";
 
 interface CurveLayout {
   kind: "curve";
@@ -29,6 +30,7 @@ interface ErrorsStyle {
 
 type CellStyle =
   | { kind: "plain" | "detail" | "date" | "score_with_bar" | "moves" | "opening" | "theme" | "game_link" }
+  | { kind: "line"; color: string }
   | ErrorsStyle;
 
 /** This mirrors the Rust type `Section`, whose documentation explains each layout and each style. */
@@ -39,6 +41,7 @@ export interface SectionData {
   layout: { kind: "table" } | { kind: "tree"; color: string | null } | CurveLayout;
   shown_columns: [string, CellStyle][];
   table: Table;
+  pictures: PictureData[];
 }
 
 /** Each band of clock time has its upper limit in seconds and its label. The last band has no limit. */
@@ -130,6 +133,10 @@ function SectionTable({ section: { layout, shown_columns, table }, subject, cloc
           </a>
         );
       }
+      case "line":
+        return (
+          <a href={href("explorer", { ...subject, color: style.color, moves: text, flip: 1 })}>{text}</a>
+        );
       case "game_link":
         return <a href={href("game", { id: String(row.game_id), ply: row.ply?.toString() })}>{text}</a>;
       case "opening":
@@ -197,13 +204,25 @@ function SectionTable({ section: { layout, shown_columns, table }, subject, cloc
 export function Section(props: SectionProps) {
   const { section } = props;
   const { layout } = section;
+  const content = (
+    <div class="scrolls">
+      {layout.kind === "curve" ? <Curves section={section} layout={layout} /> : <SectionTable {...props} />}
+    </div>
+  );
   return (
     <section class="card" aria-label={section.title}>
       <h2>{section.title}</h2>
       <p class="note">{section.note}</p>
-      <div class="scrolls">
-        {layout.kind === "curve" ? <Curves section={section} layout={layout} /> : <SectionTable {...props} />}
-      </div>
+      {section.pictures.length === 0 ? (
+        content
+      ) : (
+        <div class="illustrated">
+          {section.pictures.map((picture) => (
+            <Picture key={picture.caption} picture={picture} />
+          ))}
+          {content}
+        </div>
+      )}
     </section>
   );
 }

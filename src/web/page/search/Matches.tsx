@@ -2,17 +2,17 @@
 
 import { useRef } from "preact/hooks";
 import { href, type ViewProps, wholeNumber } from "../address";
-import type { Count, Limits, ListedGame, Table } from "../answers";
-import { counted, percent, resultText, thousands } from "../format";
+import type { Count, Limits, Table } from "../answers";
+import { counted, percent, thousands } from "../format";
 import { Paged } from "../parts/Cards";
 import { Choice, chosen, type Option } from "../parts/Choice";
-import { boardOf, Diagram } from "../parts/Diagram";
 import { Downloads } from "../parts/Downloads";
 import { ResultBar } from "../parts/ResultBar";
 import { Awaited, Empty } from "../parts/States";
 import { TYPING_PAUSE_MS } from "../server";
 import { type RequestState, useDebounced, useRequest } from "../useRequest";
 import { Heatmap } from "./Heatmap";
+import { type Match, MatchCard } from "./MatchCard";
 import { Worksheet } from "./Worksheet";
 
 const PAGE_GAMES = 12;
@@ -24,35 +24,6 @@ const ORDERS: Option[] = [
   ["-ply_count", "Longest"],
   ["game_id", "As stored"],
 ];
-
-interface Match extends ListedGame {
-  line: number;
-  san: string | null;
-  uci: string | null;
-  fen: string | null;
-}
-
-function MatchCard({ match, query }: { match: Match; query: string }) {
-  const [, turn, , , , number] = match.fen?.split(" ") ?? [];
-  const move = turn === "b" ? `${number}.${match.san}` : `${Number(number) - 1}…${match.san}`;
-  const ply = match.ply ?? undefined;
-  const place = match.line === 0 ? { ply } : { line: match.line, at: ply };
-  const about = [match.san && move, match.line > 0 && "in a variation", resultText(match.result), match.year];
-  return (
-    <a class="game-card" href={href("game", { id: match.game_id, ...place, query })}>
-      <Diagram board={boardOf(match.fen ?? "")} lastMove={match.uci} />
-      <span>
-        {match.white ?? "?"} <span class="note">{match.white_elo}</span>
-      </span>
-      <span>
-        {match.black ?? "?"} <span class="note">{match.black_elo}</span>
-      </span>
-      <span class="note" title={match.event ?? undefined}>
-        {[...about, match.event].filter(Boolean).join(" · ")}
-      </span>
-    </a>
-  );
-}
 
 interface SummaryProps {
   count: Count;
@@ -85,6 +56,9 @@ function Summary({ count, search, limits }: SummaryProps) {
         subject={JSON.stringify(search)}
         files={[file("PGN", "games.pgn"), file("CSV", "games.csv"), file("Parquet", "games.parquet")]}
       />
+      {!search.query.startsWith("AnyLine(") && search.query.trim() && (
+        <a href={href("plans", { query: search.query })}>Plans after these matches</a>
+      )}
       <Worksheet search={search} maxDiagrams={limits?.worksheet ?? count.games} />
     </div>
   );

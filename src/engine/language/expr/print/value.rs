@@ -123,6 +123,14 @@ impl Display for Quantity {
             Quantity::Size(set) => write!(f, "popcount({set})"),
             Quantity::Header(number) => f.write_str(number.name()),
             Quantity::LegalMoves => f.write_str("legal_move_count"),
+            Quantity::Distance(target) => {
+                write!(
+                    f,
+                    "distance(\"{}\"{})",
+                    target.board.to_board(),
+                    if target.either_colour { ", either" } else { "" }
+                )
+            }
             Quantity::Product(a, b) => write!(f, "(({a}) * ({b}))"),
             Quantity::At(other, number) => write_at(f, *other, number),
             Quantity::OfPlies(PlyMeasure::Count, plies) => write!(f, "Count({plies})"),

@@ -197,6 +197,11 @@ impl Highlights {
         Highlights { last_played, top: Some((rating_sum(ratings), Reverse(game))) }
     }
 
+    /// Returns the sum of both ratings in the top game.
+    pub fn top_rating_sum(&self) -> u64 {
+        self.top.map_or(0, |(sum, _)| sum)
+    }
+
     pub fn top_game(&self) -> Option<u64> {
         self.top.map(|(_, Reverse(game))| game)
     }

@@ -1,0 +1,205 @@
+//! This module lists the novelties that were played after one position, the latest first.
+//!
+//! A game's novelty is sought from the ply at which it first has that position, so it does not matter by which moves it came.
+
+#![warn(missing_docs)]
+
+use arrow::array::RecordBatch;
+use foldhash::HashMap;
+use plyscan_engine::chess::{Date, Game, GameId, HeaderField, Keyword, PlayOrder, State, Transition};
+use plyscan_engine::language::{Expr, HeaderTest, Query};
+use plyscan_engine::pgn;
+use shakmaty::Color;
+
+use super::Novelties;
+use crate::Result;
+use crate::analysis::explorer::{MoveCounter, position};
+use crate::columns::TableBuilder;
+use crate::corpus::{Corpus, MoveTotals};
+use crate::scan::{Scan, Selection};
+
+/// At first, this many more of the latest games are examined than novelties are wanted, as some games have none.
+const SPARE_GAMES: usize = 200;
+/// The games of the rows are read this many at a time.
+const GAMES_PER_READ: usize = 4096;
+
+/// Which [novelties](Corpus::novelties) to list. Start from [`Default`] and set the fields that you need.
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct NoveltyOptions {
+    /// The position that the moves start from, if it is not the usual one.
+    pub fen: Option<String>,
+    /// Only the novelties of this year and later ones.
+    pub since: Option<u16>,
+    /// Only the novelties of the games that match this query. They are still compared with all games. It is deserialised
+    /// from the text of `where`.
+    #[serde(rename = "where", deserialize_with = "crate::deserialize::query")]
+    pub filter: Option<Query>,
+    /// List only so many of the latest novelties.
+    pub limit: Option<usize>,
+}
+
+struct Row {
+    id: GameId,
+    date: Date,
+    played: Transition,
+    /// The moves from the position through the novelty.
+    line: String,
+    game: String,
+    /// The results of all games with the new move.
+    totals: MoveTotals,
+    /// The other move that has most often been played in its place.
+    main_move: Option<String>,
+}
+
+impl NoveltyOptions {
+    fn games(&self, state: &State) -> Expr {
+        let since = self.since.map(|year| Expr::Header(HeaderTest::Years(year.into()..=i64::from(u16::MAX))));
+        let filter = self.filter.as_ref().map(Query::to_game_expr);
+        Expr::and(since.into_iter().chain(filter).chain([Expr::exact_position(state).ever()]))
+    }
+}
+
+impl Corpus {
+    /// Returns a row for each novelty after the position that `moves` lead to, the latest first. The columns are `date`,
+    /// `novelty`, the `line` up to it, the `main_move` in its place, the number of `games` that have the novelty by now, the
+    /// `score` of its side in those, and its `game`, `game_id`, `ply`, `move_number`, `mover`, `san` and `fen`.
+    ///
+    /// ```
+    /// # use plyscan_store as plyscan;
+    /// # let (_folder, corpus) = plyscan::testing::compile_text("1. e4 c5 2. Nf3 *\n\n1. e4 c5 2. c3 *", &Default::default());
+    /// assert_eq!(corpus.novelties("1.e4 c5", &plyscan::NoveltyOptions::default())?.num_rows(), 2);
+    /// # Ok::<(), plyscan::Error>(())
+    /// ```
+    pub fn novelties(&self, moves: &str, options: &NoveltyOptions) -> Result<RecordBatch> {
+        let state = position(options.fen.as_deref(), moves)?;
+        let (scan, limit) = (Scan::new(self, options.games(&state)), options.limit.unwrap_or(usize::MAX));
+        let mut dated = scan.fold(dates_of, |mut all, mut more| {
+            all.append(&mut more);
+            all
+        })?;
+        let (mut found, mut wanted_games) = (Vec::new(), limit.saturating_add(SPARE_GAMES));
+        while found.len() < limit && !dated.is_empty() {
+            found.extend(self.novelties_of(take_latest(&mut dated, wanted_games), &state)?);
+            wanted_games = wanted_games.saturating_mul(4);
+        }
+        found.sort_unstable_by(|(a, _), (b, _)| b.cmp(a));
+        found.truncate(limit);
+        let mut rows = Vec::new();
+        for some in found.chunks(GAMES_PER_READ) {
+            let games = self.read_games(&some.iter().map(|(order, _)| order.id).collect::<Vec<_>>())?;
+            rows.extend(
+                some.iter().zip(&games).map(|((order, played), game)| Row::new(order, *played, game, &state)),
+            );
+        }
+        self.add_later_games(&mut rows)?;
+        table(&rows)
+    }
+
+    /// Says why [`novelties`](Corpus::novelties) has no rows.
+    #[doc(hidden)]
+    pub fn why_no_novelties(&self, moves: &str, options: &NoveltyOptions) -> Result<String> {
+        let state = position(options.fen.as_deref(), moves)?;
+        let finds_any = |options: &NoveltyOptions| Scan::new(self, options.games(&state)).finds_any();
+        Ok(if finds_any(options)? {
+            "each of the games with this position only repeats earlier ones".to_owned()
+        } else if !finds_any(&NoveltyOptions::default())? {
+            "no game has this position".to_owned()
+        } else if let Some(year) = options.since
+            && !finds_any(&NoveltyOptions { filter: None, ..options.clone() })?
+        {
+            format!("no game has had this position since {year}")
+        } else {
+            "no game with this position matches the filter".to_owned()
+        })
+    }
+
+    /// Returns the novelties that these games have after a position. The ids must be ascending.
+    fn novelties_of(&self, ids: Vec<GameId>, state: &State) -> Result<Vec<(PlayOrder, Transition)>> {
+        let mut found = Vec::new();
+        for of_morsel in Novelties::find_after(&Scan::from_ids(self, ids)?, state)? {
+            found.extend(
+                of_morsel
+                    .play_orders()?
+                    .into_iter()
+                    .zip(of_morsel.moves()?)
+                    .map(|(order, (_, played))| (order, played)),
+            );
+        }
+        Ok(found)
+    }
+
+    /// Counts, in one pass, the moves that all games have made where the novelties were played.
+    fn add_later_games(&self, rows: &mut [Row]) -> Result<()> {
+        let (mut states, mut index_of) = (Vec::new(), HashMap::default());
+        for before in rows.iter().filter_map(|row| row.played.before) {
+            index_of.entry(before.repetition_key()).or_insert_with(|| {
+                states.push(before);
+                states.len() - 1
+            });
+        }
+        let counted = MoveCounter::new(self, Expr::Constant(true)).count(&states)?;
+        for row in rows {
+            let (Some(before), new) = (row.played.before, row.played.ply.last_move) else { continue };
+            let moves = &counted[index_of[&before.repetition_key()]].moves;
+            row.totals = moves
+                .iter()
+                .find(|(word, _)| *word == new)
+                .map(|(_, record)| record.totals)
+                .unwrap_or_default();
+            row.main_move = moves.iter().find(|(word, _)| *word != new).map(|&(word, _)| before.san(word));
+        }
+        Ok(())
+    }
+}
+
+fn dates_of(Selection { morsel, games, .. }: Selection) -> Result<Vec<(Date, GameId)>> {
+    let dates = morsel.values(HeaderField::Date)?;
+    Ok(games.iter().map(|index| (Date(dates(index).unwrap_or(0) as u32), morsel.id(index))).collect())
+}
+
+/// Removes at least `count` of the latest games, with all others of their dates, and returns their ids in ascending order.
+fn take_latest(dated: &mut Vec<(Date, GameId)>, count: usize) -> Vec<GameId> {
+    let earlier = dated.len().saturating_sub(count);
+    let first_date = dated.select_nth_unstable(earlier).1.0;
+    let mut ids: Vec<GameId> =
+        dated.extract_if(.., |(date, _)| *date >= first_date).map(|(_, id)| id).collect();
+    ids.sort_unstable();
+    ids
+}
+
+impl Row {
+    fn new(order: &PlayOrder, played: Transition, game: &Game, state: &State) -> Row {
+        let moves = game.moves();
+        let first_ply = super::first_ply_with(&moves, state).unwrap_or(0);
+        let line = pgn::line_text(
+            &moves.state_at(first_ply).unwrap_or(*state),
+            &moves.words[first_ply..played.number],
+        );
+        let (totals, main_move) = Default::default();
+        Row { id: order.id, date: order.date, played, line, game: game.caption(), totals, main_move }
+    }
+
+    fn mover(&self) -> Color {
+        self.played.ply.last_move.color()
+    }
+}
+
+fn table(rows: &[Row]) -> Result<RecordBatch> {
+    let mut table = TableBuilder::new(rows);
+    table.text("date", |row| row.date.known_parts());
+    table.text("novelty", |row| Some(pgn::line_text(&row.played.before?, &[row.played.ply.last_move])));
+    table.text("line", |row| Some(&row.line));
+    table.text("main_move", |row| row.main_move.as_ref());
+    table.count("games", |row| row.totals.games());
+    table.fraction("score", |row| row.totals.score(row.mover()));
+    table.text("game", |row| Some(&row.game));
+    table.count("game_id", |row| row.id.0 as i64);
+    table.integer("ply", |row| Some(row.played.number as i32));
+    table.integer("move_number", |row| Some(row.played.before?.move_number as i32));
+    table.text("mover", |row| Some(row.mover().name()));
+    table.text("san", |row| row.played.san());
+    table.text("fen", |row| Some(row.played.ply.state.fen()));
+    table.finish()
+}
