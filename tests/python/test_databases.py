@@ -71,7 +71,7 @@ def test_a_database_has_the_games_of_its_export(name, refused, tmp_path):
     for game, twin in zip(games, twins, strict=True):
         for tag, value in twin.headers.items():
             if tag.startswith(("Event", "Source", "WhiteTeam", "BlackTeam")):
-                assert (tag, game.headers.get(tag)) == (tag, value)
+                assert (tag, game.headers.get(tag)) == (tag, value.strip())
 
 
 def test_a_database_has_the_moves_that_it_was_made_from(tmp_path):

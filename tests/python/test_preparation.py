@@ -6,6 +6,7 @@ import random
 import chess
 import chess.pgn
 
+ADVANCE = 'position("1.e4 c6 2.d4 d5 3.e5")'
 COSTS = {1: (3, 4), 2: (1, 4), 3: (1, 4), 4: (1, 6), 5: (1, 10), 6: (2, 0)}
 
 
@@ -45,11 +46,11 @@ def test_the_nearest_games_are_those_of_python_chess(sample, root):
 
 
 def test_the_rows_and_files_are_those_of_the_command(sample, run):
-    plans = sample.plans("isolated_queens_pawn(white)", top=2)
+    plans = sample.plans(ADVANCE, top=2)
     preparation = sample.prepare("Stockfish 2400", "black", where="year = 2024")
     prepare = ["prepare", "--against=Stockfish 2400", "--as=black", "--where=year = 2024"]
     for rows, (command, *arguments) in [
-        (plans.rows, ["plans", "isolated_queens_pawn(white)", "--top=2"]),
+        (plans.rows, ["plans", ADVANCE, "--top=2"]),
         (preparation.rows, prepare),
         (sample.novelties("e4 c5", since=2025), ["novelties", "e4 c5", "--since=2025"]),
     ]:

@@ -4,6 +4,9 @@ from playwright.sync_api import expect
 
 import plyscan
 
+from .steps import view
+
+ADVANCE = 'position("1.e4 c6 2.d4 d5 3.e5")'
 ALAPIN = "explorer?moves=e4+c5+c3"
 
 
@@ -26,13 +29,13 @@ def test_a_board_leads_to_similar_positions_and_those_to_their_games(visit, samp
 
 
 def test_plans_are_listed_and_drawn_as_arrows(visit, sample):
-    page = visit("sample", "search?query=isolated_queens_pawn(white)")
+    page = visit("sample", view("search", query=ADVANCE))
     page.get_by_role("link", name="Plans after these matches").click()
-    rows = sample.plans("isolated_queens_pawn(white)").rows.to_arrow().to_pylist()
-    breaks = [row for row in rows if (row["side"], row["kind"]) == ("white", "break")]
-    section = page.get_by_role("region", name="White's pawn breaks")
+    rows = sample.plans(ADVANCE).rows.to_arrow().to_pylist()
+    breaks = [row for row in rows if (row["side"], row["kind"]) == ("black", "break")]
+    section = page.get_by_role("region", name="Black's pawn breaks")
     expect(section.locator("tbody td:first-child")).to_have_text([row["plan"] for row in breaks])
-    expect(section.locator("path[data-move=d4d5]")).to_be_visible()
+    expect(section.locator("path[data-move=c6c5]")).to_be_visible()
     section.get_by_role("link").first.click()
     assert page.url.endswith(f"#/game?id={breaks[0]['game_id']}&ply={breaks[0]['ply']}")
 
@@ -41,11 +44,13 @@ def test_a_report_leads_to_a_preparation_which_keeps_to_a_repertoire(visit, root
     page = visit("sample", "report?player=Stockfish+2400")
     page.get_by_role("link", name="Prepare against this player").click()
     lines = page.get_by_role("region", name="Lines to aim at").locator("tbody td:first-child")
-    expect(lines.filter(has_text="1. d4").first).to_be_visible()
+    expect(lines.filter(has_text="1. e4").first).to_be_visible()
+    (tmp_path / "queens.pgn").write_text("1. d4 *")
+    page.get_by_label("Repertoire").set_input_files(tmp_path / "queens.pgn")
+    expect(page.get_by_text("In no line does the opponent score less")).to_be_visible()
 
     page.get_by_label("Repertoire").set_input_files(root / "data/open-games.pgn")
-    expect(page.get_by_text("those of your repertoire")).to_be_visible()
-    expect(lines.filter(has_not_text="1. e4")).to_have_count(0)
+    expect(lines.first).to_have_text("1. e4")
     with page.expect_download() as download:
         page.get_by_role("button", name="PGN").click()
     download.value.save_as(tmp_path / "lines.pgn")

@@ -46,14 +46,18 @@ pub fn write(game: &StoredTags, out: &mut GameWriter) -> Result<(), Damage> {
     out.tags.set_known("BlackElo", Some(header.black_elo()).filter(|&rating| rating > 0));
     out.tag("Annotator", &game.field(&game.entity(Entity::Annotator, header.annotator())?, 0, 45));
     out.tags.set_known("EventDate", date_at(&tournament, 70));
-    if let Some(&[kind, _, country, _, category, _, rounds]) = tournament.get(74..81) {
+    if let Some(&[kind, team_flags, country, _, category, _, rounds]) = tournament.get(74..81) {
         let speeds = SPEEDS.iter().filter(|(bit, _)| kind & bit != 0).map(|(_, speed)| speed);
         let words = usize::from(kind & 31)
             .checked_sub(1)
             .and_then(|code| EVENT_TYPES.get(code))
             .into_iter()
             .chain(speeds);
-        out.tag("EventType", &words.copied().collect::<Vec<_>>().join(" "));
+        let event_type = words.copied().collect::<Vec<_>>().join(" ");
+        let needs_prefix = team_flags & 1 != 0
+            && event_type.starts_with(char::is_alphabetic)
+            && !event_type.starts_with("team");
+        out.tag("EventType", &if needs_prefix { format!("team-{event_type}") } else { event_type });
         out.tags.set_known("EventRounds", Some(rounds).filter(|&rounds| rounds > 0));
         out.tags.set_known("EventCountry", country_code(country));
         out.tags.set_known("EventCategory", Some(category).filter(|&category| category > 0));
