@@ -8,6 +8,7 @@ use shakmaty::Role;
 use super::planes::{PIECES, Planes};
 
 /// Returns what a piece adds that both boards have, but on different squares.
+#[inline(always)]
 pub const fn moved_cost(role: Role) -> u32 {
     match role {
         Role::Pawn => 3,
@@ -17,6 +18,7 @@ pub const fn moved_cost(role: Role) -> u32 {
 }
 
 /// Returns what a piece adds that only one board has.
+#[inline(always)]
 pub const fn absent_cost(role: Role) -> u32 {
     match role {
         Role::Pawn | Role::Knight | Role::Bishop => 4,

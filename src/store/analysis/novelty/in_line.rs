@@ -47,7 +47,7 @@ struct Row {
     /// The moves from the position through the novelty.
     line: String,
     game: String,
-    /// The results of all games with the new move.
+    /// The results of all games of the line that have the new move.
     totals: MoveTotals,
     /// The other move that has most often been played in its place.
     main_move: Option<String>,
@@ -93,7 +93,7 @@ impl Corpus {
                 some.iter().zip(&games).map(|((order, played), game)| Row::new(order, *played, game, &state)),
             );
         }
-        self.add_later_games(&mut rows)?;
+        self.add_other_games(&mut rows, &state)?;
         table(&rows)
     }
 
@@ -130,8 +130,8 @@ impl Corpus {
         Ok(found)
     }
 
-    /// Counts, in one pass, the moves that all games have made where the novelties were played.
-    fn add_later_games(&self, rows: &mut [Row]) -> Result<()> {
+    /// Counts, in one pass, the moves that the games of the line have made where the novelties were played.
+    fn add_other_games(&self, rows: &mut [Row], state: &State) -> Result<()> {
         let (mut states, mut index_of) = (Vec::new(), HashMap::default());
         for before in rows.iter().filter_map(|row| row.played.before) {
             index_of.entry(before.repetition_key()).or_insert_with(|| {
@@ -139,7 +139,7 @@ impl Corpus {
                 states.len() - 1
             });
         }
-        let counted = MoveCounter::new(self, Expr::Constant(true)).count(&states)?;
+        let counted = MoveCounter::new(self, Expr::exact_position(state).ever()).count(&states)?;
         for row in rows {
             let (Some(before), new) = (row.played.before, row.played.ply.last_move) else { continue };
             let moves = &counted[index_of[&before.repetition_key()]].moves;

@@ -19,6 +19,7 @@ const MAX_WORDS: usize = 1 << (u32::BITS - 12);
 /// Counting the captures of a game pays only if every board of the set has at least this many pieces.
 const MANY_PIECES: usize = 14;
 
+const PLIES_AT_A_TIME: usize = 128;
 const BLACK_TO_MOVE: u32 = 0x6a09_e667;
 
 /// The random numbers of the Zobrist hash, and what each move does to it.
@@ -99,6 +100,8 @@ impl BloomFilter {
     #[inline(always)]
     fn tester(&self) -> impl Fn(u32) -> bool {
         let words = &self.0[..];
+        // This lets the compiler leave out the check of each index.
+        assert!(!words.is_empty());
         move |hash| {
             let (index, [first, second]) = BloomFilter::place(hash, words.len());
             words[index] >> first & words[index] >> second & 1 == 1
@@ -155,16 +158,22 @@ impl Prefilter {
         if may_have(hash) {
             self.look_again(BoardHash(hash), 0, found);
         }
-        for (ply, word) in (1..).zip(words) {
-            hash ^= by_move[usize::from(word.0)];
-            if may_have(hash) {
-                self.look_again(BoardHash(hash), ply, found);
+        // The hashes that pass the first filter are collected without a branch, as that would often be mispredicted.
+        let mut passing = [(0_u32, 0_u32); PLIES_AT_A_TIME];
+        for (words, first_ply) in words.chunks(PLIES_AT_A_TIME).zip((1..).step_by(PLIES_AT_A_TIME)) {
+            let mut count = 0;
+            for (word, ply) in words.iter().zip(first_ply..) {
+                hash ^= by_move[usize::from(word.0)];
+                passing[count % PLIES_AT_A_TIME] = (hash, ply);
+                count += usize::from(may_have(hash));
             }
+            passing[..count]
+                .iter()
+                .for_each(|&(hash, ply)| self.look_again(BoardHash(hash), ply as usize, found));
         }
     }
 
-    #[cold]
-    #[inline(never)]
+    #[inline(always)]
     fn look_again(&self, hash: BoardHash, ply: usize, found: &mut Vec<usize>) {
         if self.second.tester()(hash.remixed()) {
             found.push(ply);

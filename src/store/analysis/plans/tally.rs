@@ -19,8 +19,8 @@ use crate::scan::{PlyMatcher, Scan, ScanOptions, Selection};
 
 /// The number of half-moves after a match in which plans are sought.
 pub const PLIES_AHEAD: usize = 20;
-/// A sample is taken if more than about this many games match.
-const MOST_MATCHES: u64 = 100_000;
+/// A sample has at least about this many matches, so none is taken unless twice as many games match.
+const SAMPLED_MATCHES: u64 = 50_000;
 /// The number of matches is estimated from one run of games in this many.
 const ESTIMATE_STEP: usize = 61;
 const MOST_OTHER_GAMES: usize = 30_000;
@@ -83,12 +83,12 @@ pub struct Sampler {
 impl Sampler {
     /// Returns the number of runs of games from which one is taken.
     pub fn step(&self) -> Result<usize> {
-        if self.query.corpus().games() <= MOST_MATCHES {
+        if self.query.corpus().games() < 2 * SAMPLED_MATCHES {
             return Ok(1);
         }
         let count = |_, _, matches: Selection| Ok(matches.games.count() as u64);
         let estimate = self.fold(ESTIMATE_STEP, count, |a, b| a + b)? * ESTIMATE_STEP as u64;
-        Ok(estimate.div_ceil(MOST_MATCHES).max(1) as usize)
+        Ok((estimate / SAMPLED_MATCHES).max(1) as usize)
     }
 
     /// Calls `value` with each morsel's id, the games of the sample that pass the filter, and the matches among those.

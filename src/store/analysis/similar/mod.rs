@@ -11,6 +11,7 @@ mod bounds;
 #[cfg(test)]
 mod tests;
 
+use std::cell::Cell;
 use std::collections::BinaryHeap;
 use std::ops::{Range, RangeInclusive};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -175,8 +176,9 @@ impl NearestSearch {
         round: &RangeInclusive<u8>,
     ) -> Result<()> {
         check_cancelled()?;
-        let most = self.greatest_useful_distance(GameId(*corpus.ids_of(id).start()));
-        let Ok(highest) = u8::try_from(most.min((*round.end()).into())) else { return Ok(()) };
+        let first_id = GameId(*corpus.ids_of(id).start());
+        let most = Cell::new(self.greatest_useful_distance(first_id));
+        let Ok(highest) = u8::try_from(most.get().min((*round.end()).into())) else { return Ok(()) };
         let games = within(bounds, *round.start()..=highest);
         if !games.any() {
             return Ok(());
@@ -184,25 +186,32 @@ impl NearestSearch {
         let (morsel, level) = (corpus.morsel(id)?, VectorLevel::best());
         let morsel_moves = morsel.moves(Sidecars::NONE)?;
         let mut reader = morsel_moves.reader(&games);
-        let candidates = std::iter::from_fn(|| reader.next().transpose()).filter_map(|game| {
-            game.map(|(index, moves)| Some((index, moves, self.plies_within(&moves, most, level)?)))
-                .transpose()
-        });
-        let mut found = Vec::new();
-        self.matcher.trace_plies(candidates, &[], |index, _, trace| {
-            let distance = trace.numbers().iter().min().map_or(i32::MAX, |&distance| distance as i32);
-            if distance <= most {
-                found.push((distance, morsel.id(index)));
-            }
-        })?;
+        let with_plies = |(index, moves): (usize, _)| {
+            let plies = (i32::from(bounds[index]) <= most.get())
+                .then(|| self.plies_within(&moves, most.get(), level))?;
+            Some((index, moves, plies?))
+        };
+        let games = std::iter::from_fn(|| reader.next().transpose());
+        self.matcher.trace_plies(
+            games.filter_map(|game| game.map(with_plies).transpose()),
+            &[],
+            |index, _, trace| {
+                let distance =
+                    trace.numbers().iter().fold(i32::MAX, |least, &distance| least.min(distance as i32));
+                if distance <= most.get() {
+                    self.keep(distance, morsel.id(index));
+                    most.set(self.greatest_useful_distance(morsel.id(index)));
+                }
+            },
+        )
+    }
+
+    fn keep(&self, distance: i32, id: GameId) {
         let mut best = self.best();
-        for game in found {
-            best.push(game);
-            if best.len() > self.limit {
-                best.pop();
-            }
+        best.push((distance, id));
+        if best.len() > self.limit {
+            best.pop();
         }
-        Ok(())
     }
 
     fn plies_within(&self, moves: &GameMoves<'_>, most: i32, level: VectorLevel) -> Option<Range<usize>> {
