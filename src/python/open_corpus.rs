@@ -23,8 +23,9 @@ use super::results::NativeResult;
 use super::waiting::{from_json, in_background, interrupt, to_json, without_gil};
 use crate::request::{TrainingRequest, sql_result};
 use crate::{
-    Corpus, Dossier, ExploreOptions, ExportRequest, KingAttackStudy, Library, Preparation, PrepareOptions,
-    Query, Repertoire, RepertoireOptions, Result, SearchRequest, Session, SessionOptions, Weights,
+    Corpus, Dossier, ExploreOptions, ExportRequest, KingAttackStudy, Library, PlanOptions, Preparation,
+    PrepareOptions, Query, Repertoire, RepertoireOptions, Result, SearchRequest, Session, SessionOptions,
+    Weights,
 };
 
 /// The summary of a report, its HTML page, and its tables by name.
@@ -192,12 +193,19 @@ impl NativeCorpus {
         Ok(NativeResult(self.pooled(rows.with_categories())))
     }
 
-    /// Returns the rows, the report and the picture.
-    fn plans(&self, py: Python<'_>, options: String) -> PyResult<(NativeResult, ReportParts, String)> {
-        let options = self.request(py, options)?;
+    /// Returns the rows, the report, the PGN and the picture.
+    fn plans(
+        &self,
+        py: Python<'_>,
+        subject: &str,
+        options: String,
+    ) -> PyResult<(NativeResult, ReportParts, String, String)> {
+        let mut options: PlanOptions = self.request(py, options)?;
+        without_gil(py, || options.set_subject(subject, self.session.library()))?;
         self.run(py, move |corpus| {
             let plans = corpus.plans(&options)?;
-            Ok((NativeResult::from_batch(plans.rows.clone()), report_parts(&plans.report)?, plans.svg()))
+            let svg = plans.svg();
+            Ok((NativeResult::from_batch(plans.rows), report_parts(&plans.report)?, plans.pgn, svg))
         })
     }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 
-use crate::random_sql::{on_tables, random_games, random_statement};
+use crate::random_sql::{on_tables, random_games, random_statement, statement_count};
 use crate::remote::s3::move_to_s3;
 use crate::support::{BINARY, SAMPLE, Sandbox, in_repository};
 
@@ -175,16 +175,17 @@ fn a_union_its_join_s3_and_the_cluster_give_the_same_rows() {
     let on_s3 = move_to_s3(&mut sandbox, "uploaded");
     let cluster = Cluster::start_in(sandbox);
     let rows = |corpus: &str, sql: &str, flags: &[&str]| {
-        let (rows, warnings) =
-            cluster.sandbox.both(&[&["sql", corpus, sql, "--format", "csv"], flags].concat());
-        assert!(!warnings.contains("runs on this machine"), "{sql}");
+        let arguments = [&["sql", corpus, sql, "--format", "csv"], flags].concat();
+        let succeeds = Process::start(&cluster.sandbox, "query", &arguments).succeeds();
+        let (rows, messages) = (cluster.sandbox.read("query.out"), cluster.sandbox.read("query.log"));
+        assert!(succeeds && !messages.contains("runs on this machine"), "{arguments:?}: {messages}");
         let mut rows: Vec<String> = rows.lines().map(str::to_owned).collect();
         rows.sort();
         rows
     };
     let chosen =
         ["SELECT game_id, ply, mark FROM plies WHERE mark = 7", "SELECT game_id FROM search('fork')"];
-    let random = (0..30).map(|seed| on_tables(&random_statement(seed), ""));
+    let random = (0..statement_count(30)).map(|seed| on_tables(&random_statement(seed), ""));
     for sql in chosen.map(str::to_owned).into_iter().chain(random) {
         let expected = rows("c", &sql, &[]);
         for corpus in ["months/*", &on_s3] {

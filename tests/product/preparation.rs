@@ -82,6 +82,15 @@ fn plans_are_ranked_drawn_and_given_model_games() {
             .iter()
             .all(|file| sandbox.read(file).matches("class=\"arrow\"").count() >= 6)
     );
+    assert!(
+        sandbox
+            .ok(&["plans", "c", "carlsbad(white)", "--format", "pgn"])
+            .contains("{ White's plan: b2-b4-b5 }")
+    );
+    // The first three games come nearest with b4 already played.
+    let of_board = sandbox.ok(&["plans", "c", &format!("{CARLSBAD} 7. b4 h6"), "--where", "min_ply(17)"]);
+    assert!(of_board.contains("up to a distance of 3") && of_board.contains(" b4-b5 "), "{of_board}");
+    sandbox.fails(&["plans", "c", "4k3/8/8/8/8/8/8/4K3"], "none comes within");
     sandbox.fails(&["plans", "c", "carlsbad(black)"], "no game to find plans in");
     sandbox.fails(&["plans", "c", "AnyLine(carlsbad)"], "main lines");
 }

@@ -208,6 +208,10 @@ pub fn on_tables(sql: &str, suffix: &str) -> String {
     sql.replace("{games}", &format!("games{suffix}")).replace("{plies}", &format!("plies{suffix}"))
 }
 
+pub fn statement_count(usual: u64) -> u64 {
+    std::env::var("PLYSCAN_RANDOM_SQL").map_or(usual, |count| count.parse().unwrap())
+}
+
 pub fn random_statement(seed: u64) -> String {
     Writer { rng: StdRng::seed_from_u64(seed), table: ["games", "plies"][seed as usize % 2] }.statement()
 }
@@ -226,8 +230,7 @@ fn our_tables_answer_as_their_copies_do() {
         Session::new(&corpus, &options).unwrap()
     });
     copy_tables(&sessions[0]);
-    let count = std::env::var("PLYSCAN_RANDOM_SQL").map_or(STATEMENTS, |count| count.parse().unwrap());
-    for seed in 0..count {
+    for seed in 0..statement_count(STATEMENTS) {
         let sql = random_statement(seed);
         let on = |suffix: &str| on_tables(&sql, suffix);
         let expected = sorted_rows(&sessions[0], &on("_copy"));

@@ -158,6 +158,13 @@ impl Output {
         Ok(())
     }
 
+    /// Makes a worksheet show the position before each row's move, unless `--before` has chosen another.
+    pub fn set_task_before_move(&mut self) {
+        if self.format() == Format::Html {
+            self.for_games.before.get_or_insert(1);
+        }
+    }
+
     /// Opens the output. It refuses a file with an unknown extension, but with `--format` it accepts any name.
     pub fn destination(&self) -> Result<Destination> {
         if let (None, Some(path)) = (self.format, &self.output) {

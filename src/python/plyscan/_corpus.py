@@ -194,11 +194,10 @@ class Corpus:
         return self._found(self._native.similar(position, as_request(locals(), "position")), where)
 
     def plans(self, query: str, *, where: str | None = None, top: int = 5) -> Plans:
-        """The pawn breaks, routes and exchanges of each side after a structure or any condition."""
-        self._check(query)
+        """The typical plans of each side after a structure, any condition, a FEN or some moves."""
         self._check(where)
-        rows, report, svg = self._native.plans(as_request(locals()))
-        return Plans(Result(rows, self._native), self._dossier(*report), Diagram(svg))
+        rows, report, pgn, svg = self._native.plans(query, as_request(locals(), "query"))
+        return Plans(Result(rows, self._native), self._dossier(*report), pgn, Diagram(svg))
 
     def prepare(
         self,

@@ -187,6 +187,8 @@ class Plans:
     rows: Result = field(repr=False)
     """A row for each plan, with `side`, `kind`, `plan`, `share`, `score` and `times_commoner`."""
     report: Dossier
+    pgn: str = field(repr=False)
+    """The model games, each with a comment at which its plan begins."""
     diagram: Diagram = field(repr=False)
     """The main plans of each side, as arrows on a typical board."""
 

@@ -7,7 +7,7 @@ use crate::serve::api_error::{ApiError, ApiResult};
 use crate::serve::limits;
 use crate::serve::request_context::{RequestContext, as_json};
 use crate::serve::table::JsonTable;
-use crate::{NoveltyOptions, Plans, Preparation, PrepareOptions, Repertoire, SimilarOptions};
+use crate::{NoveltyOptions, PlanOptions, Plans, Preparation, PrepareOptions, Repertoire, SimilarOptions};
 
 /// The routes below this path take the file of a repertoire, or nothing, as their body.
 pub const PREPARE_PATH: &str = "/api/prepare";
@@ -33,7 +33,10 @@ pub fn novelties(context: &RequestContext<'_>) -> ApiResult {
 }
 
 fn find_plans(context: &RequestContext<'_>) -> Result<Plans, ApiError> {
-    Ok(context.corpus().plans(&context.request(&["query", "where"])?)?)
+    let mut options: PlanOptions = context.request(&["where"])?;
+    options
+        .set_subject(&context.parameter("query").unwrap_or_default(), &context.settings.session.library)?;
+    Ok(context.corpus().plans(&options)?)
 }
 
 pub fn plans(context: &RequestContext<'_>) -> ApiResult {

@@ -38,6 +38,8 @@ pub fn connect(mut session: Session, url: &str, partitions: Option<usize>) -> Re
     let config = SessionConfig::new_with_ballista()
         .with_create_default_catalog_and_schema(false)
         .with_information_schema(true)
+        // The adaptive planner adds stages without end to some plans with several subqueries.
+        .with_ballista_adaptive_query_planner(false)
         .with_target_partitions(partitions.unwrap_or(DEFAULT_PARTITIONS))
         .with_ballista_logical_extension_codec(codec.clone())
         .with_ballista_physical_extension_codec(codec);

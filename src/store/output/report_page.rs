@@ -120,7 +120,7 @@ fn table(Section { table, layout, shown_columns, .. }: &Section) -> Result<Strin
                     write!(html, "<td></td>")
                 }
                 CellStyle::Opening => write!(html, "<td class=\"opening\">{text}</td>"),
-                CellStyle::Date => write!(html, "<td class=\"brief\">{text}</td>"),
+                CellStyle::OneLine => write!(html, "<td class=\"brief\">{text}</td>"),
                 CellStyle::Theme => write!(html, "<td>{}</td>", text.replace('_', " ")),
                 CellStyle::ScoreWithBar => write!(html, "<td{class}>{text}</td>{}", bar(table, row)),
                 CellStyle::Plain

@@ -14,10 +14,11 @@ use crate::cli::terminal::say;
 use crate::{Corpus, Dossier, Result};
 
 /// Writes a report in the format of the output. HTML is its page, and a table is its summary with these columns of the rows.
-/// Any other format gets the whole rows.
+/// Any other format but PGN gets the whole rows.
 fn write_report(
     report: &Dossier,
     rows: RecordBatch,
+    pgn: &str,
     table_columns: &[&str],
     corpus: Corpus,
     output: &Output,
@@ -34,6 +35,7 @@ fn write_report(
             return out.finish();
         }
         Format::Html => output.put(&report.html()?)?,
+        Format::Pgn => output.put(pgn)?,
         _ => drop(output.write(rows)?),
     }
     say(report.summary().trim_end());

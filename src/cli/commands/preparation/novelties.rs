@@ -37,7 +37,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let (output, moves) = (self.output.resolve(), self.moves.join(" "));
+        let (mut output, moves) = (self.output.resolve(), self.moves.join(" "));
+        output.set_task_before_move();
         let mut options = NoveltyOptions::default();
         options.fen = self.fen;
         options.since = self.since;

@@ -1,5 +1,6 @@
 //! This module implements `plyscan plans`, which ranks what each side does after a condition, and draws it.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use plyscan_store::output::{Destination, check_extension, extension};
@@ -7,6 +8,7 @@ use plyscan_store::output::{Destination, check_extension, extension};
 use super::write_report;
 use crate::cli::args::options::{LibraryFlag, Source};
 use crate::cli::args::output::{Output, report_format_parser};
+use crate::cli::terminal::warn;
 use crate::{PlanOptions, Result};
 
 const TABLE_COLUMNS: [&str; 9] =
@@ -17,14 +19,14 @@ const TABLE_COLUMNS: [&str; 9] =
 pub struct Args {
     #[command(flatten)]
     source: Source,
-    /// A structure, a position or any condition, such as 'carlsbad(white)' or 'position("1.e4 e6 2.d4 d5 3.e5")'
+    /// A structure or any condition, such as 'carlsbad(white)'; or a position, as a FEN or as moves
     query: String,
     /// Only the games that match this query
     #[arg(long = "where", value_name = "QUERY")]
     filter: Option<String>,
-    /// List so many breaks, routes and exchanges of each side [default: 5]
+    /// List so many plans of each kind and side [default: 5]
     #[arg(long, value_name = "N")]
-    top: Option<usize>,
+    top: Option<NonZeroUsize>,
     /// Also draw the plans as arrows in this file; an output file that ends in .svg does the same
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
@@ -38,7 +40,8 @@ impl Args {
     pub fn run(mut self) -> Result<()> {
         check_extension(self.svg.as_deref(), &["svg"])?;
         let mut options = PlanOptions::default();
-        options.query = self.library.query(&self.query)?;
+        options.set_subject(&self.query, self.library.read()?)?;
+        options.query.warning().into_iter().for_each(warn);
         options.filter = self.library.filter(&self.filter)?;
         options.top = self.top;
         let corpus = self.source.open()?;
@@ -47,6 +50,6 @@ impl Args {
         for path in self.svg.iter().chain(&named_svg) {
             Destination::put(Some(path), &plans.svg())?;
         }
-        write_report(&plans.report, plans.rows, &TABLE_COLUMNS, corpus, &self.output)
+        write_report(&plans.report, plans.rows, &plans.pgn, &TABLE_COLUMNS, corpus, &self.output)
     }
 }

@@ -1,8 +1,7 @@
 //! This module implements `plyscan prepare`, which ranks the lines to aim at against an opponent.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
-
-use plyscan_store::output::Format;
 
 use super::write_report;
 use crate::cli::args::options::{LibraryFlag, Source};
@@ -34,7 +33,7 @@ pub struct Args {
     repertoire: Option<PathBuf>,
     /// List so many lines [default: 10]
     #[arg(long, value_name = "N")]
-    top: Option<usize>,
+    top: Option<NonZeroUsize>,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -52,11 +51,13 @@ impl Args {
         repertoire.iter().flat_map(Repertoire::warnings).for_each(say);
         let corpus = self.source.open()?;
         let preparation = corpus.prepare(&options, repertoire.as_ref())?;
-        if self.output.format() == Format::Pgn {
-            self.output.put(&preparation.pgn)?;
-            say(preparation.report.summary().trim_end());
-            return Ok(());
-        }
-        write_report(&preparation.report, preparation.rows, &TABLE_COLUMNS, corpus, &self.output)
+        write_report(
+            &preparation.report,
+            preparation.rows,
+            &preparation.pgn,
+            &TABLE_COLUMNS,
+            corpus,
+            &self.output,
+        )
     }
 }

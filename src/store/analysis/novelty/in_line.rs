@@ -18,8 +18,9 @@ use crate::columns::TableBuilder;
 use crate::corpus::{Corpus, MoveTotals};
 use crate::scan::{Scan, Selection};
 
-/// At first, this many more of the latest games are examined than novelties are wanted, as some games have none.
-const SPARE_GAMES: usize = 200;
+/// At first, this many more of the latest games are examined than novelties are wanted. Some games have none, and a second
+/// try would read the whole corpus again.
+const SPARE_GAMES: usize = 2500;
 /// The games of the rows are read this many at a time.
 const GAMES_PER_READ: usize = 4096;
 

@@ -28,7 +28,7 @@ const TRANSPOSING_PLIES: usize = 12;
 /// The number of half-moves of each game in the first round. Each later round takes half as many as all before it.
 const FIRST_ROUND_MOVES: usize = 16;
 /// A round reads the whole corpus, so where few games are left it takes more moves of each: about this many in total.
-const MIN_MOVES_PER_ROUND: usize = 1 << 18;
+const MIN_MOVES_PER_ROUND: usize = 1 << 21;
 
 /// Returns the first ply at which a game has a position.
 fn first_ply_with(moves: &GameMoves<'_>, state: &State) -> Option<usize> {
@@ -65,7 +65,7 @@ pub struct Novelties {
 
 impl Novelties {
     /// Finds the novelties of the games of a scan, in the order of the corpus. A game has no novelty if it ends in a known
-    /// position before it has one.
+    /// position before it has one, or if it leaves the earlier games by a null move.
     pub fn find(scan: &Scan) -> Result<Vec<Novelties>> {
         Novelties::in_rounds(scan, None, MIN_MOVES_PER_ROUND)
     }
@@ -144,7 +144,7 @@ impl Novelties {
             }
             if ply - game.last_known_ply < TRANSPOSING_PLIES && ply < moves.words.len() {
                 self.open.push(game);
-            } else if game.last_known_ply < ply {
+            } else if game.last_known_ply < ply && !moves.words[game.last_known_ply].is_null() {
                 self.found.push((game.index, game.last_known_ply + 1));
             }
         }
@@ -215,6 +215,7 @@ mod tests {
         assert_eq!(after_known("1. c4 e6 2. Nc3 d5 3. d4 Be7"), Some(6));
         assert_eq!(after_known("1. c4 e6 2. Nc3 d5 3. d4"), None);
         assert_eq!(after_known("1. c4 e6 2. Nc3 d5 3. e3"), Some(1));
+        assert_eq!(after_known("1. d4 d5 2. -- e6"), None);
         // These games are back at the twelfth half-move, and at the thirteenth.
         let away = "1. Nf3 Nc6 2. Ne5 Nb4 3. d4 Na6 4. c4 d5 5. Nf3 e6";
         assert_eq!(after_known(&format!("{away} 6. Ng1 Nb8")), None);
@@ -240,7 +241,8 @@ mod tests {
             let own: Vec<_> = games[id].moves().plies().map(|ply| ply.state.repetition_key()).collect();
             let stays_new =
                 |&ply: &usize| own[ply..].iter().take(12).all(|position| !known.contains(position));
-            expected.extend((1..own.len()).find(stays_new).map(|ply| (id as u64, ply)));
+            let first_new = (1..own.len()).find(stays_new).filter(|ply| !games[id].words[ply - 1].is_null());
+            expected.extend(first_new.map(|ply| (id as u64, ply)));
             known.extend(own);
         }
         expected.sort_unstable();

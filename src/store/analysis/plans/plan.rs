@@ -1,10 +1,10 @@
-//! This module finds the pawn breaks, the routes of pieces and the exchanges in some moves of a game, and names them.
+//! This module finds the breaks and other advances of pawns, the routes of pieces and the exchanges in some moves of a game, and names them.
 
 use std::fmt;
 use std::ops::Range;
 
 use plyscan_engine::chess::{GameMoves, Keyword, MoveParts, Planes, role_name};
-use shakmaty::{CastlingSide, Color, File, Role, Square, attacks};
+use shakmaty::{CastlingSide, Color, Piece, Rank, Role, Square, attacks};
 
 /// The most squares of a route, with the one on which it starts.
 const LONGEST_ROUTE: usize = 4;
@@ -12,13 +12,18 @@ const LONGEST_ROUTE: usize = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum PlanKind {
     Break,
+    Advance,
     Route,
     Exchange,
 }
 
 impl Keyword for PlanKind {
-    const ALL: &[(Self, &str)] =
-        &[(Self::Break, "break"), (Self::Route, "route"), (Self::Exchange, "exchange")];
+    const ALL: &[(Self, &str)] = &[
+        (Self::Break, "break"),
+        (Self::Advance, "advance"),
+        (Self::Route, "route"),
+        (Self::Exchange, "exchange"),
+    ];
 }
 
 /// The origin and the target of a move.
@@ -38,7 +43,7 @@ pub enum PlanMoves {
         step: Step,
         preparation: Option<Step>,
     },
-    /// A piece makes some moves without a capture. The squares past `len` repeat the last.
+    /// A piece or a pawn makes some moves without a capture. The squares past `len` repeat the last.
     Route {
         role: Role,
         squares: [Square; LONGEST_ROUTE],
@@ -47,10 +52,10 @@ pub enum PlanMoves {
     Castling {
         is_long: bool,
     },
-    /// A capture is answered by a capture on its square. A pawn is told apart by the file from which it takes.
+    /// A capture is answered by a capture on its square. A piece's exchange is counted both with its origin and without.
     Exchange {
         role: Role,
-        pawn_file: Option<File>,
+        origin: Option<Square>,
         victim: Role,
         square: Square,
     },
@@ -77,6 +82,7 @@ impl Plan {
     pub fn kind(self) -> PlanKind {
         match self.moves {
             PlanMoves::Break { .. } => PlanKind::Break,
+            PlanMoves::Route { role: Role::Pawn, .. } => PlanKind::Advance,
             PlanMoves::Route { .. } | PlanMoves::Castling { .. } => PlanKind::Route,
             PlanMoves::Exchange { .. } => PlanKind::Exchange,
         }
@@ -87,7 +93,27 @@ impl Plan {
         matches!(self.moves, PlanMoves::Break { step: (from, _), preparation: Some((_, end)) } if end != from)
     }
 
-    /// Returns the plans that have all moves of this one but the first or the last. Every game with this plan has those too.
+    /// If this is a piece's exchange from one square, returns that exchange from any square.
+    pub fn without_origin(self) -> Option<Plan> {
+        match self.moves {
+            PlanMoves::Exchange { role, origin: Some(_), victim, square } if role != Role::Pawn => {
+                Some(Plan { moves: PlanMoves::Exchange { role, origin: None, victim, square }, ..self })
+            }
+            _ => None,
+        }
+    }
+
+    /// Returns the piece that makes the plan's first move.
+    pub fn piece(self) -> Piece {
+        let role = match self.moves {
+            PlanMoves::Break { .. } => Role::Pawn,
+            PlanMoves::Castling { .. } => Role::King,
+            PlanMoves::Route { role, .. } | PlanMoves::Exchange { role, .. } => role,
+        };
+        role.of(self.side)
+    }
+
+    /// Returns the plans that have all moves of this one but the first or the last.
     pub fn shorter_plans(self) -> Vec<Plan> {
         let shorter = match self.moves {
             PlanMoves::Break { step, preparation: Some(_) } => {
@@ -129,11 +155,14 @@ impl fmt::Display for Plan {
             },
             PlanMoves::Route { role, squares, len } => {
                 let path: Vec<String> = squares[..len.into()].iter().map(Square::to_string).collect();
-                write!(f, "{}{}", role.upper_char(), path.join("-"))
+                let letter = if role == Role::Pawn { String::new() } else { role.upper_char().to_string() };
+                write!(f, "{letter}{}", path.join("-"))
             }
             PlanMoves::Castling { is_long } => f.write_str(if is_long { "O-O-O" } else { "O-O" }),
-            PlanMoves::Exchange { role, pawn_file, victim, square } => {
-                let taker = pawn_file.map_or(role.upper_char(), File::char);
+            PlanMoves::Exchange { role, origin, victim, square } => {
+                let taker = origin
+                    .filter(|_| role == Role::Pawn)
+                    .map_or(role.upper_char(), |from| from.file().char());
                 write!(f, "{taker}x{square} ({} for {})", role_name(role), role_name(victim))
             }
         }
@@ -177,8 +206,14 @@ impl PlanFinder {
                 if reply.is_some_and(|reply| reply.captured.is_some() && reply.to == to)
                     && !moves.is_recapture(ply + 1)
                 {
-                    let pawn_file = (role == Role::Pawn).then_some(from.file());
-                    self.add(parts, ply, PlanMoves::Exchange { role, pawn_file, victim, square: to });
+                    self.add(
+                        parts,
+                        ply,
+                        PlanMoves::Exchange { role, origin: Some(from), victim, square: to },
+                    );
+                    if role != Role::Pawn {
+                        self.add(parts, ply, PlanMoves::Exchange { role, origin: None, victim, square: to });
+                    }
                 }
             } else if parts.promotion().is_none() {
                 arrivals[to as usize] = Some(self.quiet_moves.len());
@@ -188,6 +223,8 @@ impl PlanFinder {
                     self.add_routes(parts, made);
                 } else if (attacks::pawn_attacks(color, to) & board.pieces((!color).pawn())).any() {
                     self.add_breaks(parts, made, &board, &arrivals);
+                } else if color.relative_rank(to.rank()) >= Rank::Fourth {
+                    self.add_routes(parts, made);
                 }
             }
         }
@@ -243,7 +280,10 @@ mod tests {
         let words = pgn::read_line(line, &State::INITIAL).unwrap();
         let moves = GameMoves::bare(&State::INITIAL, &words, Phases::from_moves(&State::INITIAL, &words));
         let mut finder = PlanFinder::default();
-        let found = finder.find(&moves, plies).iter().filter(|found| found.plan.side == side);
+        let found = finder
+            .find(&moves, plies)
+            .iter()
+            .filter(|found| found.plan.side == side && found.plan.without_origin().is_none());
         found.map(|found| found.plan.to_string()).collect::<Vec<_>>().join(", ")
     }
 
@@ -252,13 +292,13 @@ mod tests {
         let line = "d4 d5 c4 e6 Nc3 Nf6 cxd5 exd5 Bg5 c6 e3 Be7 f3 Nbd7 e4 Nf8 b4 Ng6 b5 Nf8 Bxf6 Bxf6 Qd2 Bxd4 O-O-O";
         assert_eq!(
             plans(line, 6..99, Color::White),
-            "cxd5 (pawn for pawn), Bc1-g5, e3-e4, f2-f3 and e3-e4, e2-e3-e4, b4-b5, b2-b4-b5, \
+            "cxd5 (pawn for pawn), Bc1-g5, e3-e4, f2-f3 and e3-e4, e2-e3-e4, b2-b4, b4-b5, b2-b4-b5, \
              Bxf6 (bishop for knight), Qd1-d2, O-O-O"
         );
         assert_eq!(
             plans(line, 12..99, Color::Black),
             "Nb8-d7, Nd7-f8, Nb8-d7-f8, Nf8-g6, Nd7-f8-g6, Nb8-d7-f8-g6, Ng6-f8"
         );
-        assert_eq!(plans(line, 14..17, Color::White), "e3-e4");
+        assert_eq!(plans(line, 14..17, Color::White), "e3-e4, b2-b4");
     }
 }

@@ -42,7 +42,7 @@ pub fn ranked(matched: &Matched, elsewhere: &Elsewhere, top: usize) -> Vec<Ranke
     for (&plan, &tally) in matched.plans.iter().filter(|(plan, _)| games_of(plan) >= least_games) {
         let (games, shorter) = (games_of(&plan), plan.shorter_plans());
         let least_share = match plan.kind() {
-            PlanKind::Route => LEAST_SHARE_OF_SHORTER,
+            PlanKind::Advance | PlanKind::Route => LEAST_SHARE_OF_SHORTER,
             // An earlier step of the same pawn makes no other plan, and only names the break more fully.
             PlanKind::Break if !plan.is_of_two_pawns() => REPLACING_SHARE,
             PlanKind::Break | PlanKind::Exchange => 0.0,
@@ -56,7 +56,10 @@ pub fn ranked(matched: &Matched, elsewhere: &Elsewhere, top: usize) -> Vec<Ranke
             (elsewhere.games > 0).then(|| share * elsewhere.games as f64 / other_games as f64);
         plans.push(RankedPlan { plan, tally, share, times_commoner });
     }
-    plans.retain(|ranked| !replaced.contains(&ranked.plan));
+    plans.retain(|ranked| {
+        let is_typical = ranked.times_commoner.is_none_or(|times| times >= 1.0);
+        is_typical && !replaced.contains(&ranked.plan) && ranked.plan.without_origin().is_none()
+    });
     let group = |ranked: &RankedPlan| (ranked.plan.side.index(), ranked.plan.kind());
     plans.sort_by(|a, b| {
         group(a).cmp(&group(b)).then(b.merit().total_cmp(&a.merit())).then(a.plan.moves.cmp(&b.plan.moves))
@@ -67,5 +70,12 @@ pub fn ranked(matched: &Matched, elsewhere: &Elsewhere, top: usize) -> Vec<Ranke
         rank_in_group = (Some(group(ranked)), rank);
         rank < top
     });
+    // An exchange is shown from the square from which it is most often made.
+    for ranked in plans.iter_mut().filter(|ranked| ranked.plan.kind() == PlanKind::Exchange) {
+        let by_origin = matched.plans.iter().filter(|(plan, _)| plan.without_origin() == Some(ranked.plan));
+        if let Some((_, usual)) = by_origin.max_by_key(|(plan, tally)| (tally.totals().games(), plan.moves)) {
+            ranked.tally.model = usual.model;
+        }
+    }
     plans
 }

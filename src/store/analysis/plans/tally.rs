@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 use plyscan_engine::bits::Bits;
-use plyscan_engine::chess::{GameId, Keyword, Outcome, PIECES, Planes, Sidecars, piece_index};
+use plyscan_engine::chess::{GameId, Keyword, Outcome, Planes, Sidecars};
 use plyscan_engine::language::Expr;
 use rayon::prelude::*;
 
@@ -61,11 +61,11 @@ pub struct Matched {
     pub totals: MoveTotals,
     /// The ply and the board at which each game matches, in the order of the corpus.
     starts: Vec<(usize, Planes)>,
-    /// The games that were examined and do not match.
+    /// The games of the sample that do not match, or do not pass the filter.
     others: Vec<(MorselId, Bits)>,
 }
 
-/// The number of games that do not match, and of those among them that have each plan.
+/// The number of other games, and of those among them that have each plan.
 #[derive(Default)]
 pub struct Elsewhere {
     pub games: u64,
@@ -78,12 +78,14 @@ pub struct Sampler {
     pub query: Scan,
     /// The condition at whose first ply a game's plans begin.
     pub start: Expr,
+    /// Whether few games match, so that no sample is needed.
+    pub has_few_matches: bool,
 }
 
 impl Sampler {
     /// Returns the number of runs of games from which one is taken.
     pub fn step(&self) -> Result<usize> {
-        if self.query.corpus().games() < 2 * SAMPLED_MATCHES {
+        if self.has_few_matches || self.query.corpus().games() < 2 * SAMPLED_MATCHES {
             return Ok(1);
         }
         let count = |_, _, matches: Selection| Ok(matches.games.count() as u64);
@@ -91,7 +93,7 @@ impl Sampler {
         Ok((estimate / SAMPLED_MATCHES).max(1) as usize)
     }
 
-    /// Calls `value` with each morsel's id, the games of the sample that pass the filter, and the matches among those.
+    /// Calls `value` with each morsel's id, the games of the sample, and the matches among those.
     fn fold<T: Default + Send>(
         &self,
         step: usize,
@@ -105,8 +107,8 @@ impl Sampler {
                 runs.map(|run| if run % step == 0 { !0 } else { 0 }).collect(),
                 morsel.len(),
             );
-            let Selection { morsel, games, .. } = self.filter.select_among(sample, morsel)?;
-            value(id, games.clone(), self.query.select_among(games, morsel)?)
+            let Selection { morsel, games, .. } = self.filter.select_among(sample.clone(), morsel)?;
+            value(id, sample, self.query.select_among(games, morsel)?)
         };
         self.filter
             .morsels()
@@ -207,28 +209,8 @@ impl Matched {
         self
     }
 
-    /// Returns the board of a match on which the pieces stand where they do in most matches.
-    pub fn typical_board(&self) -> Planes {
-        let mut boards_with = [[0_i64; 64]; 12];
-        for (_, board) in &self.starts {
-            for piece in PIECES {
-                board.pieces(piece).for_each(|square| boards_with[piece_index(piece)][square as usize] += 1);
-            }
-        }
-        // A piece counts for a board if at least a third of the matches have it, and otherwise against it.
-        let fit = |board: &Planes| {
-            let of_piece = |piece| {
-                board
-                    .pieces(piece)
-                    .into_iter()
-                    .map(move |square| boards_with[piece_index(piece)][square as usize])
-            };
-            PIECES
-                .into_iter()
-                .flat_map(of_piece)
-                .map(|boards| 3 * boards - self.starts.len() as i64)
-                .sum::<i64>()
-        };
-        self.starts.iter().map(|&(_, board)| board).min_by_key(|board| -fit(board)).unwrap_or_default()
+    /// Returns the boards of at most about `most` matches, evenly spaced.
+    pub fn some_boards(&self, most: usize) -> Vec<Planes> {
+        self.starts.iter().step_by(self.starts.len().div_ceil(most).max(1)).map(|&(_, board)| board).collect()
     }
 }

@@ -92,7 +92,7 @@ impl<'a> LineFinder<'a> {
         Line { words, state, likelihood, visits }
     }
 
-    /// Returns all lines of at least one move, the shortest first.
+    /// Returns all lines in which the player makes at least one move, the shortest first.
     pub fn lines(&self) -> Vec<Line> {
         let mut lines = vec![self.line(Vec::new(), State::INITIAL, 1.0)];
         let (mut seen, mut level_start) = (HashSet::from_iter([key_of(&State::INITIAL)]), 0);
@@ -110,7 +110,8 @@ impl<'a> LineFinder<'a> {
                 }
             }
         }
-        lines.split_off(1)
+        lines.retain(|line| line.words.len() > self.side.fold_wb(0, 1));
+        lines
     }
 
     fn steps_from(&self, line: &Line) -> Vec<Step> {

@@ -3,20 +3,15 @@
 //! `games` weighs the opponent's games, `lines` follows them from the start, `evidence` tests each line against chance, and
 //! `ranking` chooses those to list. `docs/preparation.md` states the rules for users.
 
-#![warn(missing_docs)]
-
-#[allow(missing_docs)]
 mod evidence;
-#[allow(missing_docs)]
 mod games;
-#[allow(missing_docs)]
 mod lines;
-#[allow(missing_docs)]
 mod ranking;
 #[cfg(test)]
 mod tests;
 
 use std::collections::hash_map::Entry;
+use std::num::NonZeroUsize;
 
 use arrow::array::RecordBatch;
 use foldhash::HashMap;
@@ -47,6 +42,7 @@ const DRAWN_LINES: usize = 4;
 #[derive(Clone, Debug, Default, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[warn(missing_docs)]
 pub struct PrepareOptions {
     /// The opponent's name. It is an error if the name fits several people.
     pub against: String,
@@ -56,12 +52,13 @@ pub struct PrepareOptions {
     #[serde(rename = "where", deserialize_with = "crate::deserialize::query")]
     pub filter: Option<Query>,
     /// The number of lines to list, by default 10.
-    pub top: Option<usize>,
+    pub top: Option<NonZeroUsize>,
 }
 
 /// The lines to aim at against an opponent. [`Corpus::prepare`] has an example.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[warn(missing_docs)]
 pub struct Preparation {
     /// A row for each line. The columns are `line`, `opening`, `games`, `likelihood`, `score`, `expected`, `shortfall`,
     /// `blitz`, `evidence`, `chance`, `last_played`, and the `model_game` with its `game_id` and `ply`.
@@ -129,7 +126,7 @@ impl Corpus {
                 (Figures::of(ranked.line.games(&games)), ranked.model_game(&games));
             Ok(Row { ranked, figures, model_id, model_ply, model: self.read_game(model_id)? })
         };
-        let listed = ranked(lines, evidence, &games, options.top.unwrap_or(DEFAULT_TOP));
+        let listed = ranked(lines, evidence, &games, options.top.map_or(DEFAULT_TOP, usize::from));
         let rows = listed.into_iter().map(row).collect::<Result<Vec<Row>>>()?;
 
         let mut report =
@@ -162,7 +159,7 @@ fn summary(games: &[OpponentGame], opponent_side: Color) -> Vec<String> {
     ];
     if games.iter().any(|game| !game.is_rated) {
         lines.push(format!(
-            "Where a rating is missing, in {}, the mean result of those is expected",
+            "A rating is missing in {}, so the opponent's mean score in those stands in for the prediction",
             count(|game| !game.is_rated)
         ));
     }

@@ -8,6 +8,8 @@ use super::lines::Line;
 
 /// A line is listed only if its shortfall is at least this share of a point, which is rounded to 0.1%.
 const LEAST_SHORTFALL: f64 = 0.0005;
+/// A part of a line is much worse than the whole if its shortfall is this many times as great.
+const MUCH_WORSE: f64 = 1.5;
 
 /// The weighted means over some games, in percent.
 pub struct Figures {
@@ -53,12 +55,13 @@ impl RankedLine {
         worst.map_or((GameId(0), 0), |(game, &(_, ply))| (game.id, ply.into()))
     }
 
-    /// Returns whether this would only repeat a line that is listed. A weakness stands for all lines that lead to it or from
-    /// it, and another line only for those that have mostly the same games.
+    /// Returns whether this would only repeat a line that is listed. Of two lines that lead to each other, the second is worth
+    /// a row only if it narrows a line without evidence down to a much worse part.
     fn repeats(&self, listed: &RankedLine) -> bool {
         let (own, others) = (self.line.visits.len(), listed.line.visits.len());
-        let games = if listed.evidence.is_significant() { own.min(others) } else { own.max(others) };
-        2 * self.line.games_shared_with(&listed.line) > games
+        let is_related = 2 * self.line.games_shared_with(&listed.line) > own.min(others);
+        let narrows = 2 * own <= others && self.shortfall >= MUCH_WORSE * listed.shortfall;
+        is_related && (listed.evidence.is_significant() || !narrows)
     }
 }
 

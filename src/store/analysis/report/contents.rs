@@ -143,8 +143,8 @@ pub enum CellStyle {
     Plain,
     /// The cell repeats what a bar or a link conveys. It is shown only in the HTML file, which is meant for paper.
     Detail,
-    /// The cell is a date, which stays on one line.
-    Date,
+    /// The cell stays on one line, as a date must.
+    OneLine,
     /// The cell is a score, and is followed by a bar of the columns `wins`, `draws` and `losses`.
     ScoreWithBar,
     /// The cell has the new moves of a row of a [`Layout::Tree`], and is indented by the row's level.

@@ -132,7 +132,7 @@ impl Dossier {
             table.finish()?,
         )
         .show(&["game_id", "game", "move"], CellStyle::GameLink)
-        .show(&["date"], CellStyle::Date)
+        .show(&["date"], CellStyle::OneLine)
         .show(&["ply"], CellStyle::Detail);
         Ok(())
     }

@@ -117,7 +117,7 @@ impl Dossier {
             let section = self.add(name, title, NOTE, table.finish()?);
             section.layout = Layout::Tree { color: subject.player.as_ref().map(|_| side.name()) };
             section.show(&["moves"], CellStyle::Moves).show(&["score"], CellStyle::ScoreWithBar);
-            section.show(&["last_played"], CellStyle::Date).show(&["opening"], CellStyle::Opening);
+            section.show(&["last_played"], CellStyle::OneLine).show(&["opening"], CellStyle::Opening);
             let hidden = ["line", "level", "wins", "draws", "losses"];
             section.shown_columns.retain(|(name, _)| !hidden.contains(&name.as_str()));
         }

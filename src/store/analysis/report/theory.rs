@@ -131,7 +131,7 @@ impl Dossier {
         let note = "The last move of each line was new.";
         self.add("novelties", "The latest new moves", note, table.finish()?)
             .show(&["game_id", "game", "line"], CellStyle::GameLink)
-            .show(&["date"], CellStyle::Date)
+            .show(&["date"], CellStyle::OneLine)
             .show(&["ply"], CellStyle::Detail);
         Ok(())
     }

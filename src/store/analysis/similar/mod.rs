@@ -4,9 +4,6 @@
 //! soon near its final value. A game is replayed only if its bound allows that distance, and only at the plies whose material
 //! does. The vector kernel then measures those plies, so the answer is exact.
 
-#![warn(missing_docs)]
-
-#[allow(missing_docs)]
 mod bounds;
 #[cfg(test)]
 mod tests;
@@ -40,6 +37,7 @@ const FILTERED_OUT: u8 = GREATEST_BOUND + 1;
 #[derive(Clone, Debug, Default, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[warn(missing_docs)]
 pub struct SimilarOptions {
     /// Only the games that match this query. It is deserialised from the text of `where`.
     #[serde(rename = "where", deserialize_with = "crate::deserialize::query")]
@@ -76,8 +74,18 @@ impl Corpus {
         // A misspelt column is reported before the search.
         listed(Vec::new())?;
         let scan = Scan::new(self, options.filter.clone().unwrap_or_default().to_game_expr());
-        listed(NearestSearch::new(&target, options.limit.unwrap_or(DEFAULT_LIMIT)).run(&scan)?)
+        let nearest = nearest_games(&scan, &target, options.limit.unwrap_or(DEFAULT_LIMIT))?;
+        listed(nearest.into_iter().map(|(id, _)| id).collect())
     }
+}
+
+/// Returns the `limit` games of a scan that come nearest to a board, each with its distance, in the order of their ids.
+pub(super) fn nearest_games(
+    scan: &Scan,
+    target: &DistanceTarget,
+    limit: usize,
+) -> Result<Vec<(GameId, i32)>> {
+    NearestSearch::new(target, limit).run(scan)
 }
 
 struct NearestSearch {
@@ -114,8 +122,7 @@ impl NearestSearch {
         }
     }
 
-    /// Returns the ids of the nearest games of the scan, in ascending order.
-    fn run(self, scan: &Scan) -> Result<Vec<GameId>> {
+    fn run(self, scan: &Scan) -> Result<Vec<(GameId, i32)>> {
         let bounded = |id: MorselId| Ok((id, self.bounds_of(&scan.select(id)?)?));
         let morsels: Vec<(MorselId, Vec<u8>)> =
             scan.morsels().into_par_iter().map(bounded).collect::<Result<_>>()?;
@@ -127,9 +134,9 @@ impl NearestSearch {
                 .par_iter()
                 .try_for_each(|(id, bounds)| self.measure(scan.corpus(), *id, bounds, &round))?;
         }
-        let mut ids: Vec<GameId> = self.best().iter().map(|&(_, id)| id).collect();
-        ids.sort_unstable();
-        Ok(ids)
+        let mut nearest: Vec<_> = self.best().iter().map(|&(distance, id)| (id, distance)).collect();
+        nearest.sort_unstable();
+        Ok(nearest)
     }
 
     /// Returns the bound of each game of a morsel, or nothing if no game is selected.

@@ -39,7 +39,8 @@ fn shape(arrow: &Arrow, diagram: &Diagram) -> String {
 }
 
 impl Plans {
-    /// Draws the main plans of each side as arrows on a typical board. Breaks are green, routes blue and exchanges red.
+    /// Draws the main plans of each side as arrows on a typical board. Breaks are green, routes blue, exchanges red, and
+    /// other advances of pawns orange.
     pub fn svg(&self) -> String {
         let (width, height) = (self.overview.len() as u32 * (SIZE + GAP) - GAP, SIZE + CAPTION_HEIGHT);
         let mut svg = format!(

@@ -8,12 +8,9 @@ import { quoted } from "../terms";
 import { useRequest } from "../useRequest";
 import { type FormInput, QuestionForm } from "./QuestionForm";
 
-/** A board counts as similar up to this distance. */
-const SIMILAR_DISTANCE = 10;
 const FITS: Option[] = [
-  ["pawns", "These pawns"],
   ["similar", "Similar positions"],
-  ["position", "This position"],
+  ["pawns", "These pawns"],
 ];
 const QUERY: FormInput = {
   name: "query",
@@ -23,15 +20,11 @@ const QUERY: FormInput = {
 };
 const BOARD: FormInput = { name: "position", label: "Position", hint: "A FEN, or moves", isWide: true };
 
-function queryFor(position: string, fit: string): string {
-  if (fit === "similar") return `distance(${quoted(position)}) <= ${SIMILAR_DISTANCE}`;
-  return `${fit === "pawns" ? "pawn_structure" : "position"}(${quoted(position)})`;
-}
-
 export function Plans(props: ViewProps) {
   const { position, where } = props.fields;
   const fit = chosen(FITS, props.fields.fit);
-  const subject = { query: position ? queryFor(position, fit) : props.fields.query, where };
+  const ofBoard = position && fit === "pawns" ? `pawn_structure(${quoted(position)})` : position;
+  const subject = { query: ofBoard || props.fields.query, where };
   const plans = useRequest<ReportData>(subject.query?.trim() ? "plans" : undefined, subject);
   const files = [{ label: "As one page", path: "plans.html", values: () => subject }];
   return (

@@ -29,7 +29,7 @@ interface ErrorsStyle {
 }
 
 type CellStyle =
-  | { kind: "plain" | "detail" | "date" | "score_with_bar" | "moves" | "opening" | "theme" | "game_link" }
+  | { kind: "plain" | "detail" | "one_line" | "score_with_bar" | "moves" | "opening" | "theme" | "game_link" }
   | { kind: "line"; color: string }
   | ErrorsStyle;
 
@@ -141,7 +141,7 @@ function SectionTable({ section: { layout, shown_columns, table }, subject, cloc
         return <a href={href("game", { id: String(row.game_id), ply: row.ply?.toString() })}>{text}</a>;
       case "opening":
         return text !== above?.[name] && <span class="note">{text}</span>;
-      case "date":
+      case "one_line":
         return <span class="brief">{text}</span>;
       case "theme":
         return titleOf(text);
