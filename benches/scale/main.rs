@@ -11,6 +11,7 @@ mod aggregates;
 #[path = "../shared/baseline.rs"]
 mod baseline;
 mod peers;
+mod preparation;
 mod repeated;
 mod themes;
 #[path = "../shared/timing.rs"]
@@ -43,6 +44,7 @@ fn main() {
     aggregates::compare(&corpus, folder.path());
     themes::compare(&corpus, &pgn);
     trees::compare(&corpus, folder.path());
+    preparation::compare(&corpus);
     if let Some(games) = arguments.get(1) {
         repeated::run(&pgn, &corpus, games.parse().expect("GAMES is a number"));
     }

@@ -5,9 +5,9 @@ use std::path::Path;
 use plyscan::Corpus;
 use plyscan_engine::chess::{Game, Outcome};
 
-use crate::FULL_SCAN;
 use crate::baseline::read_games;
 use crate::timing::{best, heading, plyscan, row, search, shown, size};
+use crate::{FULL_SCAN, preparation};
 
 const HEADERS: &str = "white_elo_ge(2500) and result(W) and eco_in(B20-B99)";
 const PATTERN: &str = "subfen(\"8/8/p7/8/8/1B3N2/8/8\")";
@@ -59,6 +59,7 @@ pub fn run(pgn: &Path, once: &Corpus, games: u64) {
                 (0..5).map(|_| plyscan(&["explore", output, moves])).min_by_key(|run| run.time).unwrap();
             row(&[&"", &format!("`explore '{moves}'`"), &"", &shown(process.time), &process.heap()]);
         }
+        preparation::add_rows(&corpus);
         let (time, count) = search(&corpus, HEADERS, 1);
         let records = records(once, corpus.games());
         let passes = |record: &&Record| {

@@ -5,10 +5,12 @@
 
 use std::ffi::OsString;
 use std::io;
+use std::path::Path;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use plyscan_engine::cpu::VectorLevel;
 use plyscan_engine::measures::paradox::{MAX_DEPTH, MAX_NODES, MAX_TREE_NODES};
+use plyscan_store::corpus::MANIFEST_FILE;
 use plyscan_store::ctrl_c;
 use plyscan_store::output::{Destination, counted, spinner};
 use plyscan_store::parallel::no_thread;
@@ -201,12 +203,13 @@ fn examples(lines: &[&str]) -> String {
 ///
 /// `launcher` is the command that starts another plyscan. It is empty if the running program is plyscan itself.
 pub fn main(arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
+    let has_expanded_pattern = has_corpora_in_a_row(&arguments);
     let thread = std::thread::Builder::new().name("plyscan".into()).stack_size(STACK_BYTES);
     let result = match thread.spawn(|| parse_and_run(arguments, launcher)) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(no_thread(error)),
     };
-    match result {
+    let status = match result {
         Ok(status) => status,
         // A closed pipe is no failure: the reader, such as `head`, has all the output that it wants.
         Err(Error::Io { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => 0,
@@ -214,7 +217,18 @@ pub fn main(arguments: Vec<OsString>, launcher: Vec<OsString>) -> u8 {
             say(format!("error: {error}"));
             1
         }
+    };
+    if status != 0 && has_expanded_pattern {
+        say("to read several corpora as one, give their folder, or a pattern in quotes such as 'months/*'");
     }
+    status
+}
+
+/// Returns whether a command that takes one corpus is given several, as happens when the shell expands a pattern.
+fn has_corpora_in_a_row(arguments: &[OsString]) -> bool {
+    let is_corpus = |argument: &OsString| Path::new(argument).join(MANIFEST_FILE).is_file();
+    let takes_several = arguments.iter().any(|argument| argument == "join" || argument == "compile");
+    !takes_several && arguments.windows(2).any(|pair| pair.iter().all(is_corpus))
 }
 
 fn parse_and_run(arguments: Vec<OsString>, launcher: Vec<OsString>) -> Result<u8> {

@@ -20,11 +20,11 @@ pub fn exception(error: crate::Error) -> PyErr {
         Sql(_) | crate::Error::MemoryLimit(_) => SqlError::new_err(message),
         crate::Error::Corpus { .. } | Damaged { .. } => CorpusError::new_err(message),
         Input { .. } => InputError::new_err(message),
-        Io { path, source } => PyOSError::new_err((
-            source.raw_os_error().unwrap_or(0),
-            source.to_string(),
-            path.into_os_string(),
-        )),
+        Io { path, source } => match source.raw_os_error() {
+            Some(code) => PyOSError::new_err((code, source.to_string(), path.into_os_string())),
+            // The kind selects the subclass of OSError.
+            None => std::io::Error::new(source.kind(), message).into(),
+        },
         Cancelled => PyKeyboardInterrupt::new_err(()),
         _ => Error::new_err(message),
     }

@@ -4,6 +4,7 @@
 //! snapshot is always dropped before the new one is opened, and is not kept until the next request either.
 
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
@@ -17,6 +18,8 @@ use crate::Result;
 
 /// A remote corpus is examined for changes at most this often.
 const REMOTE_CHECK_INTERVAL: Duration = Duration::from_secs(5);
+/// The request that starts such a check waits this long for it, and then goes on with the corpus that is open.
+const REMOTE_CHECK_WAIT: Duration = Duration::from_secs(1);
 
 pub struct LiveCorpus {
     path: PathBuf,
@@ -29,6 +32,8 @@ struct Snapshots {
     /// The stamp of the corpus. It is taken before `latest` is opened, so that no change is missed.
     stamp: Option<String>,
     stamped_at: Instant,
+    /// The stamp that is being taken of a remote corpus.
+    coming_stamp: Option<Receiver<Option<String>>>,
     /// The snapshots that requests were still using when the corpus changed.
     outdated: Vec<Weak<Snapshot>>,
 }
@@ -47,13 +52,37 @@ fn stamp_of(path: &Path) -> Option<String> {
     }
 }
 
+impl Snapshots {
+    /// Returns the stamp of a remote corpus if a check of it has just succeeded. The check has a thread of its own, so that
+    /// a server which fails or is silent holds up no request that the cache can answer.
+    fn new_remote_stamp(&mut self, url: &Path) -> Option<String> {
+        let mut wait = Duration::ZERO;
+        if self.coming_stamp.is_none() && self.stamped_at.elapsed() >= REMOTE_CHECK_INTERVAL {
+            let ((sender, receiver), url) = (mpsc::channel(), url.to_owned());
+            std::thread::Builder::new().spawn(move || sender.send(stamp_of(&url))).ok()?;
+            (self.coming_stamp, wait) = (Some(receiver), REMOTE_CHECK_WAIT);
+        }
+        let stamp = match self.coming_stamp.as_ref()?.recv_timeout(wait) {
+            Err(RecvTimeoutError::Timeout) => return None,
+            ended => ended.ok().flatten(),
+        };
+        (self.coming_stamp, self.stamped_at) = (None, Instant::now());
+        stamp
+    }
+}
+
 impl LiveCorpus {
     /// Opens the corpus at `path` by calling `open`, which is used only this first time.
     pub fn new(path: &Path, open: impl FnOnce() -> Result<Corpus>) -> Result<LiveCorpus> {
         let stamp = stamp_of(path);
         let latest = Some(Arc::new(Snapshot::new(open()?, stamp.as_deref())));
-        let snapshots =
-            Mutex::new(Snapshots { latest, stamp, stamped_at: Instant::now(), outdated: Vec::new() });
+        let snapshots = Mutex::new(Snapshots {
+            latest,
+            stamp,
+            stamped_at: Instant::now(),
+            coming_stamp: None,
+            outdated: Vec::new(),
+        });
         Ok(LiveCorpus { path: path.to_owned(), snapshots })
     }
 
@@ -98,11 +127,11 @@ impl LiveCorpus {
     /// Locks the snapshots, and drops the latest one if the corpus has changed.
     fn current_snapshots(&self) -> MutexGuard<'_, Snapshots> {
         let mut snapshots = self.snapshots.lock().unwrap_or_else(PoisonError::into_inner);
-        if urls::is_url(&self.path) && snapshots.stamped_at.elapsed() < REMOTE_CHECK_INTERVAL {
-            return snapshots;
-        }
-        let stamp = stamp_of(&self.path);
-        snapshots.stamped_at = Instant::now();
+        let stamp = if urls::is_url(&self.path) {
+            snapshots.new_remote_stamp(&self.path).or_else(|| snapshots.stamp.clone())
+        } else {
+            stamp_of(&self.path)
+        };
         if stamp != snapshots.stamp {
             snapshots.stamp = stamp;
             if let Some(old) = snapshots.latest.take()

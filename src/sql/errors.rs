@@ -4,15 +4,14 @@
 //! recovers it. That function also rewords DataFusion's messages about memory and overflow, so that they say what to
 //! do.
 
-use std::path::Path;
-use std::{fmt, io};
+use std::io;
 
 use arrow::error::ArrowError;
 use datafusion::error::DataFusionError;
 use plyscan_engine::error::Invalid;
-use url::form_urlencoded;
 
 use crate::Error;
+use crate::node_errors::{WrappedError, from_cluster};
 
 /// The reasons for which plyscan, and not DataFusion, refuses a statement or a value.
 #[derive(Debug, thiserror::Error)]
@@ -150,7 +149,7 @@ pub fn from_datafusion(error: DataFusionError) -> Error {
         return copy(ours);
     }
     match error.find_root() {
-        DataFusionError::Execution(message) if let Some(ours) = from_failed_job(message) => ours,
+        DataFusionError::Execution(message) if let Some(ours) = from_cluster(message) => ours,
         DataFusionError::ResourcesExhausted(detail) => Error::MemoryLimit(format!(
             "the query needs more memory than the limit allows; {} or raise --memory-limit ({})",
             advice(detail),
@@ -164,6 +163,10 @@ pub fn from_datafusion(error: DataFusionError) -> Error {
             ))
         }
         DataFusionError::SQL(error, _) => Error::Sql(error.to_string()),
+        // DataFusion puts an "internal error" for each signature of the function before this sentence.
+        DataFusionError::Plan(message) if let Some(start) = message.find("No function matches") => {
+            Error::Sql(message[start..].to_owned())
+        }
         // DataFusion says this of any column that is missing from GROUP BY, also where there is no wildcard.
         root => Error::Sql(root.strip_backtrace().replace("While expanding wildcard, ", "")),
     }
@@ -183,7 +186,7 @@ fn find_ours<'a>(error: &'a (dyn std::error::Error + 'static)) -> Option<&'a Err
 
 /// Copies an error, as DataFusion may share the original among the partitions of a plan. An invalid value becomes an
 /// error of the statement that has it.
-fn copy(error: &Error) -> Error {
+pub fn copy(error: &Error) -> Error {
     match error {
         Error::Query(error) => Error::Query(error.clone()),
         Error::Io { path, source } => Error::at(path)(match source.raw_os_error() {
@@ -197,58 +200,5 @@ fn copy(error: &Error) -> Error {
         Error::Internal(message) => Error::Internal(message.clone()),
         Error::Cancelled => Error::Cancelled,
         other => Error::Sql(other.to_string()),
-    }
-}
-
-/// One of plyscan's errors inside one of DataFusion's.
-///
-/// Of an error on a node of a cluster, Ballista sends the client only the text that `Debug` writes. So that text holds
-/// the kind, the file and the message, encoded as in a URL so that no quoting on the way can change them.
-#[derive(thiserror::Error)]
-#[error("{0}")]
-struct WrappedError(Error);
-
-const WRAPPED_ERROR_START: &str = "<plyscan:";
-
-impl fmt::Debug for WrappedError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (kind, path, message) = match &self.0 {
-            Error::Damaged { path, what } => ("damaged", &**path, what.clone()),
-            Error::Io { path, source } => ("io", &**path, source.to_string()),
-            Error::Internal(message) => ("internal", Path::new(""), message.clone()),
-            other => ("sql", Path::new(""), other.to_string()),
-        };
-        let mut fields = form_urlencoded::Serializer::new(String::new());
-        fields.append_pair(kind, &path.to_string_lossy()).append_pair("message", &message);
-        write!(f, "{WRAPPED_ERROR_START}{}>", fields.finish())
-    }
-}
-
-/// Reads the [`WrappedError`] in Ballista's report of a failed job. Returns `None` for any other text.
-fn from_failed_job(report: &str) -> Option<Error> {
-    let (fields, _) = report.strip_prefix("Job ")?.split_once(WRAPPED_ERROR_START)?.1.split_once('>')?;
-    let mut fields = form_urlencoded::parse(fields.as_bytes()).into_owned();
-    let ((kind, path), (_, message)) = (fields.next()?, fields.next()?);
-    Some(match &*kind {
-        "damaged" => Error::damaged(path.as_ref(), message),
-        "io" => Error::at(path.as_ref())(io::Error::other(message)),
-        "internal" => Error::Internal(message),
-        _ => Error::Sql(message),
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_error_from_a_node_keeps_its_kind_and_its_message() {
-        let path = Path::new("a \"b\" > c&d");
-        let (damaged, unreadable) = (Error::damaged(path, "50%"), Error::at(path)(io::Error::other("é")));
-        for error in [damaged, unreadable, Error::Internal("no thread".to_owned()), no_statement()] {
-            let report = format!("Job 7 failed: {:?}", format!("{:?}", into_datafusion(copy(&error))));
-            let received = from_datafusion(DataFusionError::Execution(report));
-            assert_eq!(format!("{received:?}"), format!("{error:?}"));
-        }
     }
 }

@@ -15,6 +15,7 @@ mod catalog;
 pub mod cluster;
 mod errors;
 mod functions;
+mod node_errors;
 mod pushdown;
 mod rules;
 mod session;

@@ -223,6 +223,26 @@ fn the_answer_is_right_when_an_executor_is_killed_in_mid_query() {
 }
 
 #[test]
+fn a_failure_on_a_node_names_its_cause() {
+    let mut cluster = Cluster::start();
+    let message = |cluster: &Cluster, sql: &str| {
+        assert!(!cluster.query(&["sql", "c", sql]).succeeds());
+        cluster.sandbox.read("query.log")
+    };
+    for value in ["white_elo * white_elo * white_elo", "1 / (year - year)", "CAST(white AS INT)"] {
+        let sql = format!("SELECT {value} FROM games WHERE game_id = 0");
+        assert_eq!(message(&cluster, &sql).as_bytes(), cluster.sandbox.run(&["sql", "c", &sql]).stderr);
+    }
+    cluster.executors.clear();
+    wait_until("the scheduler misses its executors", || {
+        cluster.sandbox.read("scheduler.log").matches("timed out").count() >= 2
+    });
+    assert!(
+        message(&cluster, "SELECT max(white) FROM games").starts_with("error: the cluster has no executor")
+    );
+}
+
+#[test]
 fn an_unreachable_scheduler_is_an_error() {
     let [port] = free_ports();
     Sandbox::new().fails(

@@ -90,6 +90,8 @@ fn plans_are_ranked_drawn_and_given_model_games() {
     // The first three games come nearest with b4 already played.
     let of_board = sandbox.ok(&["plans", "c", &format!("{CARLSBAD} 7. b4 h6"), "--where", "min_ply(17)"]);
     assert!(of_board.contains("up to a distance of 3") && of_board.contains(" b4-b5 "), "{of_board}");
+    // Eight games have this board, so the others are not needed.
+    assert!(sandbox.ok(&["plans", "c", "1.e4 e5"]).contains("half-moves of 8 games"));
     sandbox.fails(&["plans", "c", "4k3/8/8/8/8/8/8/4K3"], "none comes within");
     sandbox.fails(&["plans", "c", "carlsbad(black)"], "no game to find plans in");
     sandbox.fails(&["plans", "c", "AnyLine(carlsbad)"], "main lines");

@@ -27,6 +27,11 @@ fn a_missing_file_a_lean_corpus_and_a_wrong_query_keep_their_kinds() {
     assert!(matches!(error("SELECT * FROM search('queen_off')"), Error::Query(_)));
     assert!(matches!(error("SELECT matches(score, white) FROM games"), Error::Query(_)));
     assert!(matches!(error("SELECT piece_at(board, 'z9') FROM plies"), Error::Sql(_)));
+    let wrong_type = error("SELECT avg(white) FROM games").to_string();
+    assert!(
+        wrong_type.starts_with("No function matches") && wrong_type.contains("avg(Utf8)"),
+        "{wrong_type}"
+    );
 }
 
 #[test]

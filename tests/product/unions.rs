@@ -107,7 +107,17 @@ fn a_filter_on_the_date_or_the_corpus_opens_only_those_that_fit() {
     }
     sandbox.fails(&["sql", "c", "SELECT * FROM read_plies('months')"], "reads one corpus");
     fs::remove_file(sandbox.path("months/2025/plyscan.json")).unwrap();
-    sandbox.fails(&["info", "months"], "2025: not a corpus");
+    sandbox.fails(&["info", "months"], "2025: is part of a corpus");
+}
+
+#[test]
+fn a_pattern_that_the_shell_has_expanded_draws_a_hint() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["compile", FEW, "-o", "months/a"]);
+    sandbox.ok(&["compile", FEW, "-o", "months/b"]);
+    sandbox.fails(&["explore", "months/a", "months/b"], "a pattern in quotes");
+    let refused = sandbox.run(&["search", "months/a", "months/b", "checkmate"]);
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("a pattern in quotes"));
 }
 
 #[test]

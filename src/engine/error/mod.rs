@@ -127,6 +127,11 @@ pub enum CorpusErrorKind {
         "names several corpora, which can only be read as one; name one of them, or make one with `plyscan join`"
     )]
     Union,
+    /// A folder among the corpora of a union has segments, but no manifest.
+    #[error(
+        "is part of a corpus, without its plyscan.json; if it is being copied, wait until that ends, and otherwise restore or remove it"
+    )]
+    Incomplete,
     /// The server has no manifest below the URL.
     #[error(
         "no corpus is at this URL, as it has no plyscan.json; `plyscan compile` takes the URL of a file of games"

@@ -28,6 +28,8 @@ enum ClusterError {
     NotAUrl(String),
     #[error("no scheduler answers at {host}:{port}: {source}")]
     NoScheduler { host: String, port: u16, source: io::Error },
+    #[error("the cluster has no executor; start one with `plyscan cluster executor`")]
+    NoExecutor,
     #[error("a server that listens on every address needs --external-host, to be found by")]
     NoExternalHost,
     #[error("the server on {address} has stopped: {cause}")]
@@ -38,7 +40,7 @@ enum ClusterError {
     OtherVersion { ours: &'static str, theirs: String },
     #[error("a node cannot open {0}; {SAME_CORPUS}")]
     NoCorpus(Box<Error>),
-    #[error("a node has a different corpus at {}; {SAME_CORPUS}", .0.display())]
+    #[error("a node has a different corpus at {}; {SAME_CORPUS}. If it has just changed, open it again", .0.display())]
     OtherCorpus(PathBuf),
 }
 

@@ -4,13 +4,13 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 use ballista_core::registry::BallistaFunctionRegistry;
 use ballista_core::utils::{default_config_producer, default_session_builder};
 use ballista_executor::executor_process::{ExecutorProcessConfig, start_executor_process};
-use ballista_scheduler::cluster::BallistaCluster;
+use ballista_scheduler::cluster::{BallistaCluster, ClusterState};
 use ballista_scheduler::config::SchedulerConfig;
 use ballista_scheduler::scheduler_process::start_server;
 use datafusion::execution::{FunctionRegistry, SessionState};
@@ -20,10 +20,14 @@ use super::ClusterError;
 use super::catalogs::node_functions;
 use super::client::find_scheduler;
 use super::codec::Codec;
-use crate::errors::from_datafusion;
+use crate::errors::{from_datafusion, into_datafusion};
 use crate::session::register::without_unsound_rules;
 use crate::session::workers::Workers;
 use crate::{Error, Result, functions};
+
+/// A query waits this long for a first executor, which may have been started only a moment ago.
+const EXECUTOR_WAIT: Duration = Duration::from_secs(10);
+const POLL: Duration = Duration::from_millis(125);
 
 /// The address on which a scheduler or an executor listens.
 pub struct Listener {
@@ -75,9 +79,27 @@ fn session_state(config: SessionConfig) -> datafusion::error::Result<SessionStat
     Ok(state)
 }
 
+/// Fails unless the cluster has an executor, or soon gets one. Ballista itself would let a query wait without end.
+fn require_executor(cluster: &dyn ClusterState) -> datafusion::error::Result<()> {
+    let start = Instant::now();
+    while cluster.executor_heartbeats().is_empty() {
+        if start.elapsed() > EXECUTOR_WAIT {
+            return Err(into_datafusion(ClusterError::NoExecutor));
+        }
+        tokio::task::block_in_place(|| std::thread::sleep(POLL));
+    }
+    Ok(())
+}
+
 /// Runs a scheduler until it fails.
 pub fn run_scheduler(listener: Listener, executor_timeout_seconds: u64) -> Result<()> {
     let codec = Arc::new(Codec::default());
+    let cluster_state: Arc<OnceLock<Arc<dyn ClusterState>>> = Arc::default();
+    let started_cluster = cluster_state.clone();
+    let session_for_query = move |config| {
+        started_cluster.get().map_or(Ok(()), |cluster| require_executor(&**cluster))?;
+        session_state(config)
+    };
     let config = SchedulerConfig {
         bind_host: listener.host(),
         bind_port: listener.address.port(),
@@ -85,14 +107,15 @@ pub fn run_scheduler(listener: Listener, executor_timeout_seconds: u64) -> Resul
         executor_timeout_seconds,
         expire_dead_executor_interval_seconds: executor_timeout_seconds.div_ceil(5),
         no_executors_grace_period_seconds: executor_timeout_seconds,
-        override_session_builder: Some(Arc::new(session_state)),
+        override_session_builder: Some(Arc::new(session_for_query)),
         override_logical_codec: Some(codec.clone()),
         override_physical_codec: Some(codec),
         ..SchedulerConfig::default()
     };
     let serve = async {
-        start_server(BallistaCluster::new_from_config(&config).await?, listener.address, Arc::new(config))
-            .await
+        let cluster = BallistaCluster::new_from_config(&config).await?;
+        cluster_state.get_or_init(|| cluster.cluster_state());
+        start_server(cluster, listener.address, Arc::new(config)).await
     };
     Workers::start(rayon::current_num_threads())?.block_on(serve)?.map_err(|error| listener.failed(error))
 }
@@ -104,7 +127,7 @@ pub fn run_executor(listener: Listener, executor: Executor) -> Result<()> {
         if find_scheduler(&executor.scheduler).is_ok() {
             break;
         }
-        std::thread::sleep(Duration::from_millis(125));
+        std::thread::sleep(POLL);
     }
     let (scheduler_host, scheduler_port) = find_scheduler(&executor.scheduler)?;
     let scratch = tempfile::Builder::new()

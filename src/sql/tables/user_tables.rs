@@ -19,7 +19,7 @@ use datafusion::prelude::ParquetReadOptions;
 use parquet::file::metadata::ParquetMetaDataReader;
 use plyscan_store::background::Background;
 use plyscan_store::table::{column_names, is_parquet, read_typed};
-use plyscan_store::wildcards;
+use plyscan_store::{urls, wildcards};
 
 use super::read_plies::files_in;
 use crate::errors::{SqlError, from_datafusion};
@@ -138,6 +138,10 @@ fn name_and_columns<'a>(text: &'a str, path: &Path) -> Result<(&'a str, Option<V
 
 /// Returns the files that a path stands for, in the order of their names.
 fn files_of(path: &Path) -> Result<Vec<PathBuf>> {
+    if urls::is_url(path) {
+        let reason = "a table of yours must be a file on this machine; download it first";
+        return Err(Error::input(urls::without_secrets(path).display(), reason));
+    }
     let found = if path.is_dir() { files_in(path)? } else { wildcards::expand(path)? };
     if found == [path] {
         return Ok(found);

@@ -25,7 +25,7 @@ enum Input {
     File(PathBuf, ExpectedContent),
     Database(DatabaseFiles),
     /// A remote file, with its download if that has begun.
-    Remote(Address, Option<Download>),
+    Remote(Address, Option<Box<Download>>),
 }
 
 pub struct Inputs {
@@ -130,9 +130,17 @@ impl Inputs {
                 return Err(Error::input(file.shown().display(), reason));
             }
             // Only the first input is asked for at once, which tells its length. A later one would wait too long.
-            let download = self.files.is_empty().then(|| Download::start(&file)).transpose()?;
+            let download = match self.files.is_empty().then(|| Download::start(&file)).transpose() {
+                Err(Error::Io { source, .. })
+                    if source.kind() == io::ErrorKind::NotFound && file.is_folder() =>
+                {
+                    let reason = "this is a folder; give a pattern such as '*.pgn' in it, or copy a corpus with `plyscan join`";
+                    return Err(Error::input(file.shown().display(), reason));
+                }
+                started => started?,
+            };
             self.total_bytes = download.as_ref().and_then(Download::file_len);
-            self.files.push(Input::Remote(file, download));
+            self.files.push(Input::Remote(file, download.map(Box::new)));
         }
         Ok(())
     }
@@ -159,7 +167,8 @@ impl Inputs {
                     continue;
                 }
                 Input::Remote(address, download) => {
-                    let mut download = download.map_or_else(|| Download::start(&address), Ok)?;
+                    let mut download =
+                        download.map_or_else(|| Download::start(&address), |started| Ok(*started))?;
                     let mut input = Counted::new(&mut download, &self.read_bytes);
                     let name = address.shown().to_string_lossy();
                     let read = unpacker.read_stream(&name, ExpectedContent::Games, &mut input);

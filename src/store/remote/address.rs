@@ -148,6 +148,11 @@ impl Address {
         self.with_retries(|| self.connection.server.list(&self.key))
     }
 
+    /// Returns whether this is known to be a folder, which only S3 can tell.
+    pub fn is_folder(&self) -> bool {
+        self.is_on_s3() && self.list().is_ok_and(|found| !found.files.is_empty() || !found.folders.is_empty())
+    }
+
     /// Reads the whole file, which may have at most `limit` bytes.
     pub fn read(&self, limit: usize) -> Result<Vec<u8>, Failure> {
         self.with_retries(|| self.get(None)?.into_bytes(limit))

@@ -18,7 +18,7 @@ use crate::Result;
 use crate::background::{POLL, check_cancelled};
 
 const SMALLEST_UNIT: usize = 4 << 10;
-const LARGEST_UNIT: usize = 64 << 10;
+const LARGEST_UNIT: usize = 16 << 10;
 const UNITS_PER_FILE: usize = 1024;
 const READ_AHEAD_DIVISOR: usize = 4;
 const LARGEST_REQUEST: usize = 8 << 20;

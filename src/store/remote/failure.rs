@@ -12,6 +12,8 @@ use crate::Error;
 pub enum Failure {
     #[error("the server has no such file")]
     NotFound,
+    #[error("there is no such bucket")]
+    NoBucket,
     #[error("the server denies access")]
     Denied,
     #[error(
@@ -62,7 +64,7 @@ impl Failure {
     pub fn at(self, path: &Path) -> Error {
         let kind = match self {
             Failure::Cancelled => return Error::Cancelled,
-            Failure::NotFound => io::ErrorKind::NotFound,
+            Failure::NotFound | Failure::NoBucket => io::ErrorKind::NotFound,
             Failure::Denied | Failure::DeniedByS3 => io::ErrorKind::PermissionDenied,
             Failure::TimedOut(_) => io::ErrorKind::TimedOut,
             _ => io::ErrorKind::Other,

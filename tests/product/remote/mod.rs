@@ -1,7 +1,7 @@
 //! These tests read corpora and games from servers on loopback.
 
 pub mod s3;
-mod web_server;
+pub mod web_server;
 
 use std::fs;
 
@@ -62,8 +62,7 @@ fn a_remote_corpus_of_any_version_answers_as_on_disk() {
 fn a_search_by_headers_fetches_a_tenth_and_then_only_the_manifest() {
     let (sandbox, server, url) = served();
     sandbox.ok(&[&["compile", "-o", "c", "--lean", "--overwrite"], &[SAMPLE; 8][..]].concat());
-    let search =
-        |corpus: &str| sandbox.ok(&["search", corpus, "white_elo > 2000 and year = 2024", "--count"]);
+    let search = |corpus: &str| sandbox.ok(&["search", corpus, "white_elo > 2000 and year = 2024"]);
     assert_eq!(search(&url), search("c"));
     assert!(bytes_sent(&server.take_requests()) * 10 < bytes_in(&sandbox, "c"));
     assert_eq!(search(&url), search("c"));
@@ -100,7 +99,7 @@ fn a_passing_fault_changes_no_answer_and_a_lasting_one_is_named() {
         (Fault::FlippedBits, "", "is damaged"),
     ] {
         sandbox.set_variable("PLYSCAN_NETWORK_TIMEOUT", timeout);
-        for good_replies in 1..4 {
+        for good_replies in 0..4 {
             empty_cache(&sandbox);
             server.state().next_faults = [vec![Fault::None; good_replies], vec![fault]].concat().into();
             assert_eq!(sandbox.ok(&["search", &url, SEARCH]), expected);
@@ -182,6 +181,8 @@ fn compile_streams_a_url_and_goes_on_after_a_cut() {
     }
     sandbox.fails(&["search", &format!("{}/games.pgn.zst", server.url), "fork"], "`plyscan compile` takes");
     sandbox.fails(&["compile", &format!("{}/base.si4", server.url), "-o", "new"], "several files");
+    #[cfg(feature = "sql")]
+    sandbox.fails(&["sql", "c", "SELECT * FROM t", "--table", &format!("t={url}")], "download it first");
     sandbox.fails(&["info", &format!("{}/months/*", server.url)], "a pattern needs s3://");
 }
 

@@ -50,9 +50,11 @@ fn a_folder_or_a_pattern_on_s3_is_a_union() {
     sandbox.ok(&["join", &format!("{years}/2025/*"), "-o", "copy"]);
     sandbox.ok(&["compile", &format!("{years}/*/dumps/*.pgn"), "-o", "few"]);
     assert_eq!(sandbox.games("copy"), 260 + sandbox.games("few"));
-    sandbox.fails(&["info", &format!("{years}/lost")], "lost/a: no corpus is at this URL");
+    sandbox.fails(&["info", &format!("{years}/lost")], "lost/a: is part of a corpus");
     sandbox.fails(&["info", &format!("{years}/1999")], "1999: no corpus is at this URL");
-    sandbox.fails(&["info", "s3://no-such-bucket/games"], "no corpus is at this URL");
+    sandbox.fails(&["info", "s3://no-such-bucket/games"], "no such bucket");
+    sandbox.fails(&["info", &format!("{years}/1*")], "no corpus has such a name");
+    sandbox.fails(&["compile", &years, "-o", "new"], "give a pattern");
     sandbox.set_variable("AWS_SECRET_ACCESS_KEY", "wrong");
     sandbox.fails(&["info", &format!("{years}/2025/a")], "S3 denies access");
 }

@@ -251,3 +251,28 @@ fn without_the_page_it_says_how_to_get_it() {
     let sandbox = Sandbox::with_corpus(FEW);
     assert!(Served::start(&sandbox, &["c"]).get("/", &[]).text().contains("--features web"));
 }
+
+#[cfg(feature = "remote")]
+#[test]
+fn a_remote_corpus_is_served_from_the_cache_during_an_outage_and_is_opened_anew_after_it() {
+    use crate::remote::web_server::{Fault, WebServer};
+    use crate::support::wait_until;
+
+    let sandbox = Sandbox::with_corpus(FEW);
+    let server = WebServer::start(sandbox.path(""));
+    let served = Served::start(&sandbox, &[&format!("{}/c", server.url), "--port", "0"]);
+    let count = || {
+        let reply = served.get("/api/count", &[("query", "min_ply(1)")]);
+        assert_eq!(reply.status, 200);
+        reply.body
+    };
+    let before = count();
+    server.state().lasting_fault = Some(Fault::Status(403));
+    server.take_requests();
+    wait_until(|| count() == before && !server.take_requests().is_empty());
+    assert_eq!(count(), before);
+
+    sandbox.ok(&["compile", FEW, "-o", "c", "--append"]);
+    server.state().lasting_fault = None;
+    wait_until(|| count() != before);
+}

@@ -317,12 +317,11 @@ impl<'a> MovetextReader<'a> {
         if std::mem::take(&mut self.after_nested_comment) && number_offset != self.number_offset {
             return Err(Defect::OpenComment);
         }
-        if let Some(stray) = &mut self.stray_closer {
-            if *stray.first_number_offset.get_or_insert(number_offset) != number_offset
-                || is_for_black(rest, len) != self.board.turn().is_black()
-            {
-                return Err(Defect::StrayCloser(stray.bracket));
-            }
+        if let Some(stray) = &mut self.stray_closer
+            && (*stray.first_number_offset.get_or_insert(number_offset) != number_offset
+                || is_for_black(rest, len) != self.board.turn().is_black())
+        {
+            return Err(Defect::StrayCloser(stray.bracket));
         }
         self.number_offset = number_offset;
         self.at += len;

@@ -13,6 +13,9 @@ use crate::scan::{Scan, ShownBy};
 const NEAREST_GAMES: usize = 300;
 /// A game that comes no nearer than this says nothing about a board.
 pub const GREATEST_DISTANCE: i32 = 15;
+/// No game may be more than about twice as far as the farthest of this many nearest games. Otherwise unrelated games would
+/// outnumber the few that have the board.
+const CLOSEST_GAMES: usize = 5;
 
 #[derive(Debug, thiserror::Error)]
 #[error("plans are sought in main lines, so the query cannot have AnyLine")]
@@ -39,7 +42,10 @@ pub fn of_query(filter: Scan, query: &Query) -> Result<Sampler> {
 pub fn of_board(filter: Scan, board: Planes) -> Result<(Sampler, i32)> {
     let target = DistanceTarget { board, either_colour: false };
     let mut nearest = nearest_games(&filter, &target, NEAREST_GAMES)?;
-    nearest.retain(|&(_, distance)| distance <= GREATEST_DISTANCE);
+    let mut distances: Vec<i32> = nearest.iter().map(|&(_, distance)| distance).collect();
+    distances.sort_unstable();
+    let closest = distances.iter().take(CLOSEST_GAMES).next_back().copied().unwrap_or(0);
+    nearest.retain(|&(_, distance)| distance <= GREATEST_DISTANCE.min(2 * closest + 1));
     let farthest = nearest.iter().map(|&(_, distance)| distance).max().unwrap_or(0);
     if nearest.len() == NEAREST_GAMES && farthest == 0 {
         let start = Expr::Board(BoardTest::Pattern(board, Completeness::Whole));

@@ -45,7 +45,11 @@ fn the_figures_follow_the_stated_rule() {
     ];
     let mut rows = Vec::new();
     let columns = prepared(&games.concat(), None).rows.project(&[0, 2, 3, 4, 5, 6, 7]).unwrap();
-    for_each_row(&columns, |cells| Ok(rows.push(cells.join(",")))).unwrap();
+    for_each_row(&columns, |cells| {
+        let _: () = rows.push(cells.join(","));
+        Ok(())
+    })
+    .unwrap();
     // The likelihood is 3 / 6.5, and the shortfall 1.5 / (3 + 20). The longer lines have mostly the same games.
     assert_eq!(rows, ["1. e4 c5,3,46.2,0.0,50.0,6.5,100.0"]);
     let with_book = prepared(&games.concat(), Some("1. d4 d5 *"));

@@ -194,19 +194,24 @@ impl Manifest {
     }
 
     pub fn read_from(storage: &dyn Storage) -> Result<Manifest> {
+        Manifest::parse(storage.path(), &storage.read_manifest()?)
+    }
+
+    /// Parses and checks the manifest of the corpus at `folder`.
+    pub(crate) fn parse(folder: &Path, bytes: &[u8]) -> Result<Manifest> {
         #[derive(Deserialize)]
         struct Versioned {
             format_version: u64,
         }
 
-        let (path, bytes) = (storage.path().join(MANIFEST_FILE), storage.read_manifest()?);
+        let path = folder.join(MANIFEST_FILE);
         let unreadable = |error: serde_json::Error| Error::damaged(&path, error.to_string());
-        let version = serde_json::from_slice::<Versioned>(&bytes).map_err(unreadable)?.format_version;
+        let version = serde_json::from_slice::<Versioned>(bytes).map_err(unreadable)?.format_version;
         if version > FORMAT_VERSION.into() {
-            return Err(CorpusErrorKind::TooNew { found: version, known: FORMAT_VERSION }.at(storage.path()));
+            return Err(CorpusErrorKind::TooNew { found: version, known: FORMAT_VERSION }.at(folder));
         }
-        let mut manifest: Manifest = serde_json::from_slice(&bytes).map_err(unreadable)?;
-        let checksum = if version == 1 { manifest.complete_version_1() } else { checksum(&bytes) };
+        let mut manifest: Manifest = serde_json::from_slice(bytes).map_err(unreadable)?;
+        let checksum = if version == 1 { manifest.complete_version_1() } else { checksum(bytes) };
         if checksum != manifest.checksum || version == 0 || !manifest.is_in_order() {
             return Err(Error::damaged(&path, "its checksum does not match"));
         }

@@ -43,6 +43,9 @@ pub fn on_disk(path: &Path) -> Result<Vec<Found>> {
     }
     let read = |folder: &PathBuf| match Found::read(Folder::new(folder)) {
         Err(_) if !is_or_was_corpus(folder)? => Ok(None),
+        Err(Error::Corpus { kind: CorpusErrorKind::NoManifest, .. }) => {
+            Err(CorpusErrorKind::Incomplete.at(folder))
+        }
         found => found.map(Some),
     };
     candidates.par_iter().map(read).collect::<Vec<_>>().into_iter().filter_map(Result::transpose).collect()
@@ -94,12 +97,19 @@ fn is_or_was_corpus(folder: &Path) -> Result<bool> {
 pub fn on_s3(address: &Address) -> Result<Vec<Found>> {
     let pattern = if address.is_pattern() { address.clone() } else { address.join("*") };
     let folders = match pattern.expand(Listed::Folders) {
-        // There is no such bucket.
-        Err(Error::Io { source, .. }) if source.kind() == io::ErrorKind::NotFound => Vec::new(),
+        Err(Error::Io { source, .. }) if source.kind() == io::ErrorKind::NotFound => {
+            return Err(Failure::NoBucket.at(address.shown()));
+        }
         folders => folders?,
     };
     let read = |folder: &Address| match Found::read(RemoteFolder::new(folder)) {
-        Err(Error::Corpus { kind: CorpusErrorKind::NotAtUrl, .. }) if !has_segments(folder)? => Ok(None),
+        Err(Error::Corpus { kind: CorpusErrorKind::NotAtUrl, .. }) => {
+            if has_segments(folder)? {
+                Err(CorpusErrorKind::Incomplete.at(folder.shown()))
+            } else {
+                Ok(None)
+            }
+        }
         found => found.map(Some),
     };
     let found: Result<Vec<_>> =

@@ -157,8 +157,11 @@ impl Corpus {
                 }
             }
         }
-        Corpus::union_of(Arc::new(RemoteFolder::new(address)), members::on_s3(address)?)?
-            .ok_or_else(|| CorpusErrorKind::NotAtUrl.at(path))
+        match Corpus::union_of(Arc::new(RemoteFolder::new(address)), members::on_s3(address)?)? {
+            Some(union) => Ok(union),
+            None if address.is_pattern() => Err(Error::input(path.display(), "no corpus has such a name")),
+            None => Err(CorpusErrorKind::NotAtUrl.at(path)),
+        }
     }
 
     /// Opens a single remote corpus again, so that all its bytes come from the server. A corpus on disk gives itself.

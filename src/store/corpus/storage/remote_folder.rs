@@ -11,6 +11,7 @@ use bytes::Bytes;
 use twox_hash::XxHash3_128;
 
 use super::files::{FileHandle, MANIFEST_FILE, Storage};
+use crate::corpus::Manifest;
 use crate::remote::{Address, CachedFile, Failure};
 use crate::{CorpusErrorKind, Error, Result};
 
@@ -43,6 +44,20 @@ impl RemoteFolder {
         }
         Ok(())
     }
+
+    /// Fetches the manifest, and fails unless it is sound.
+    fn fetch_manifest(&self) -> Result<Vec<u8>> {
+        let manifest = self.address.join(MANIFEST_FILE);
+        match manifest.read(LARGEST_MANIFEST) {
+            // Some web servers answer with a page of their own for a file that they lack.
+            Ok(bytes) if !bytes.trim_ascii_start().starts_with(b"<") => {
+                Manifest::parse(self.path(), &bytes)?;
+                Ok(bytes)
+            }
+            Ok(_) | Err(Failure::NotFound) => Err(CorpusErrorKind::NotAtUrl.at(self.path())),
+            Err(failure) => Err(failure.at(manifest.shown())),
+        }
+    }
 }
 
 impl Storage for RemoteFolder {
@@ -55,16 +70,13 @@ impl Storage for RemoteFolder {
     }
 
     fn read_manifest(&self) -> Result<Vec<u8>> {
-        let manifest = self.address.join(MANIFEST_FILE);
-        match manifest.read(LARGEST_MANIFEST) {
-            // Some web servers answer with a page of their own for a file that they lack.
-            Ok(bytes) if !bytes.trim_ascii_start().starts_with(b"<") => {
-                self.first_manifest.get_or_init(|| XxHash3_128::oneshot(&bytes));
-                Ok(bytes)
-            }
-            Ok(_) | Err(Failure::NotFound) => Err(CorpusErrorKind::NotAtUrl.at(self.path())),
-            Err(failure) => Err(failure.at(manifest.shown())),
-        }
+        let bytes = match self.fetch_manifest() {
+            // The bytes may have been garbled on their way.
+            Err(Error::Damaged { .. }) => self.fetch_manifest(),
+            fetched => fetched,
+        }?;
+        self.first_manifest.get_or_init(|| XxHash3_128::oneshot(&bytes));
+        Ok(bytes)
     }
 
     fn open(&self, name: &Path, len: u64) -> Result<Box<dyn FileHandle>> {

@@ -16,7 +16,7 @@ use crate::Result;
 
 /// The size of a block grows with the part, between these bounds. Each is a multiple of the size of a page.
 const SMALLEST_BLOCK: usize = 4 << 10;
-const LARGEST_BLOCK: usize = 32 << 10;
+const LARGEST_BLOCK: usize = 16 << 10;
 const BLOCKS_PER_PART: usize = 1024;
 const BLOCKS_PER_READ: usize = 256;
 

@@ -17,8 +17,8 @@ pub mod witness;
 use std::sync::Arc;
 
 use arrow::array::{
-    ArrayRef, BooleanBuilder, Float64Array, Int32Builder, Int64Array, RecordBatch, StringBuilder,
-    UInt32Array, new_null_array,
+    ArrayRef, BooleanBuilder, Float64Array, Int32Builder, Int64Array, RecordBatch, StringArray,
+    StringBuilder, UInt32Array, new_null_array,
 };
 use arrow::compute::{concat, take};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
@@ -284,6 +284,9 @@ fn line_column(column: LineColumn, morsel: &Morsel, rows: &[FoundRow]) -> Result
 }
 
 fn fens(morsel: &Morsel, rows: &[FoundRow]) -> Result<ArrayRef> {
+    if rows.iter().all(|row| row.ply.is_none()) {
+        return Ok(Arc::new(StringArray::new_null(rows.len())));
+    }
     let mut fens = StringBuilder::new();
     for_each_state(morsel, rows, |row, state| fens.append_option(row.ply.map(|_| state.fen())))?;
     Ok(Arc::new(fens.finish()))

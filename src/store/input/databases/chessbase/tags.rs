@@ -72,12 +72,25 @@ pub fn write(game: &StoredTags, out: &mut GameWriter) -> Result<(), Damage> {
     for (name, team) in [("WhiteTeam", game.teams.white), ("BlackTeam", game.teams.black)] {
         // A database can be used without its file of teams.
         let record = team.and_then(|id| game.entity(Entity::Team, id).ok()).unwrap_or_default();
-        out.tag(name, &game.field(&record, 0, 45));
+        let club = game.field(&record, 0, 45);
+        match record.get(45) {
+            Some(&number @ 1..) => out.tag(name, &format!("{club} {}", roman_numeral(number))),
+            _ => out.tag(name, &club),
+        }
         if let Some(country) = record.get(54).copied().and_then(country_code) {
             out.tag(&format!("{name}Country"), country);
         }
     }
     Ok(())
+}
+
+/// Writes a team's number within its club as ChessBase does, or in digits if it is 40 or more.
+fn roman_numeral(number: u8) -> String {
+    const UNITS: [&str; 10] = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"];
+    match usize::from(number) {
+        number @ ..40 => "X".repeat(number / 10) + UNITS[number % 10],
+        number => number.to_string(),
+    }
 }
 
 /// Returns the date that an entity has at an offset, if it is known.
