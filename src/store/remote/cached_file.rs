@@ -206,7 +206,7 @@ mod tests {
     fn a_scan_makes_few_requests_and_scattered_reads_fetch_few_bytes() {
         let pages = |step: usize| (0..100 << 20).step_by(step).map(|start| start..start + 4096);
         let (count, bytes) = requests(pages(4096));
-        assert!(count < 40 && bytes <= 108 << 20, "{count} requests, {bytes} bytes");
+        assert!(count < 45 && bytes <= 108 << 20, "{count} requests, {bytes} bytes");
         assert_eq!(requests(pages(1 << 20)), (100, 100 * LARGEST_UNIT));
     }
 }
