@@ -135,6 +135,8 @@ fn novelties_are_sought_after_the_line_however_it_arose() {
         dated(2011, "1. d4 d5 2. c4 e6 3. Nc3 Be7 4. Bg5 Nf6 5. e3 h6 0-1"),
         dated(2012, "1. c4 e6 2. d4 d5 3. Nc3 Nf6 4. Bg5 Be7 *"),
         dated(2013, "1. d4 d5 2. c4 e6 3. Nc3 Be7 4. Bf4 0-1"),
+        // This game has the board of the line, but not its rights to castle.
+        dated(2013, "1. d4 d5 2. Kd2 Kd7 3. Ke1 Ke8 4. c4 e6 5. a3 *"),
     ]);
     let listed = |flags: &[&str]| {
         let rows = sandbox.listed(&[&["novelties", "c", "1.d4 d5 2.c4 e6"], flags].concat());

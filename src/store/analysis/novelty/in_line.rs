@@ -55,10 +55,11 @@ struct Row {
 }
 
 impl NoveltyOptions {
-    fn games(&self, state: &State) -> Expr {
+    /// Returns the condition for the chosen games among those in which `position` holds at some ply.
+    fn games(&self, position: Expr) -> Expr {
         let since = self.since.map(|year| Expr::Header(HeaderTest::Years(year.into()..=i64::from(u16::MAX))));
         let filter = self.filter.as_ref().map(Query::to_game_expr);
-        Expr::and(since.into_iter().chain(filter).chain([Expr::exact_position(state).ever()]))
+        Expr::and(since.into_iter().chain(filter).chain([position.ever()]))
     }
 }
 
@@ -75,7 +76,9 @@ impl Corpus {
     /// ```
     pub fn novelties(&self, moves: &str, options: &NoveltyOptions) -> Result<RecordBatch> {
         let state = position(options.fen.as_deref(), moves)?;
-        let (scan, limit) = (Scan::new(self, options.games(&state)), options.limit.unwrap_or(usize::MAX));
+        // The index lists the games with this board. Their rights are compared later, and only in the games that are taken.
+        let scan = Scan::new(self, options.games(Expr::position(&state)));
+        let limit = options.limit.unwrap_or(usize::MAX);
         let mut dated = scan.fold(dates_of, |mut all, mut more| {
             all.append(&mut more);
             all
@@ -102,7 +105,9 @@ impl Corpus {
     #[doc(hidden)]
     pub fn why_no_novelties(&self, moves: &str, options: &NoveltyOptions) -> Result<String> {
         let state = position(options.fen.as_deref(), moves)?;
-        let finds_any = |options: &NoveltyOptions| Scan::new(self, options.games(&state)).finds_any();
+        let finds_any = |options: &NoveltyOptions| {
+            Scan::new(self, options.games(Expr::exact_position(&state))).finds_any()
+        };
         Ok(if finds_any(options)? {
             "each of the games with this position only repeats earlier ones".to_owned()
         } else if !finds_any(&NoveltyOptions::default())? {
@@ -140,7 +145,7 @@ impl Corpus {
                 states.len() - 1
             });
         }
-        let counted = MoveCounter::new(self, Expr::exact_position(state).ever()).count(&states)?;
+        let counted = MoveCounter::new(self, Expr::position(state).ever()).count(&states)?;
         for row in rows {
             let (Some(before), new) = (row.played.before, row.played.ply.last_move) else { continue };
             let moves = &counted[index_of[&before.repetition_key()]].moves;

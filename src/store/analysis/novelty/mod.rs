@@ -70,7 +70,8 @@ impl Novelties {
         Novelties::in_rounds(scan, None, MIN_MOVES_PER_ROUND)
     }
 
-    /// Does what [`find`](Novelties::find) does, from the ply at which each game first has this position.
+    /// Does what [`find`](Novelties::find) does, from the ply at which each game first has this position. A game that
+    /// never has it is left out.
     fn find_after(scan: &Scan, state: &State) -> Result<Vec<Novelties>> {
         Novelties::in_rounds(scan, Some(state), MIN_MOVES_PER_ROUND)
     }
@@ -78,15 +79,19 @@ impl Novelties {
     fn in_rounds(scan: &Scan, after: Option<&State>, min_moves: usize) -> Result<Vec<Novelties>> {
         let asked = |morsel| {
             let Selection { morsel, games, .. } = scan.select(morsel)?;
-            let indices: Vec<usize> = games.iter().collect();
-            let mut first_plies = vec![0; indices.len()];
-            if let Some(state) = after.filter(|_| games.any()) {
-                let morsel_moves = morsel.moves(Sidecars::NONE)?;
-                for (first_ply, &index) in first_plies.iter_mut().zip(&indices) {
-                    *first_ply = first_ply_with(&morsel_moves.get(index)?, state).unwrap_or(0);
+            let mut starts: Vec<(usize, usize)> = Vec::new();
+            match after.filter(|_| games.any()) {
+                Some(state) => {
+                    let morsel_moves = morsel.moves(Sidecars::NONE)?;
+                    for index in games.iter() {
+                        starts
+                            .extend(first_ply_with(&morsel_moves.get(index)?, state).map(|ply| (index, ply)));
+                    }
                 }
+                None => starts.extend(games.iter().map(|index| (index, 0))),
             }
-            Ok((play_orders(&morsel, &indices)?, morsel, indices.into_iter().zip(first_plies)))
+            let indices: Vec<usize> = starts.iter().map(|&(index, _)| index).collect();
+            Ok((play_orders(&morsel, &indices)?, morsel, starts.into_iter()))
         };
         let (mut all, mut orders) = (Vec::new(), Vec::new());
         for (more, morsel, games) in scan.morsels().into_par_iter().map(asked).collect::<Result<Vec<_>>>()? {

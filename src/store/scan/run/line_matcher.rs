@@ -16,7 +16,7 @@ use plyscan_engine::language::{Comparison, Expr, Fact, Horizon, Op, Subtree};
 use super::game_tester::GameTester;
 use super::line_batch::{CopiedLine, LineBatch, LineKey, Trees};
 use super::line_headers::line_answers;
-use super::line_parts::Parts;
+use super::line_parts::{PartAnswers, Parts};
 use super::ply_range::PlyRange;
 use crate::Result;
 use crate::corpus::Morsel;
@@ -84,13 +84,32 @@ impl CountTest {
         })
     }
 
-    /// Takes the counts by part and by line.
-    fn holds(&self, counts: &[Vec<u16>], line: LineId) -> bool {
+    /// Returns the variations of each tree that pass, as a bit for each line.
+    fn passing_variations(&self, answers: &PartAnswers<'_>, trees: &Trees<'_>) -> Vec<Bits> {
+        let counter = answers.counter();
+        let of_tree = |(offset, (_, tree)): (usize, &(usize, GameTree<'_>))| {
+            let mut variations = Bits::ones(tree.variations.all().len() + 1);
+            variations.set(LineId::MAIN.0 as usize, false);
+            self.passing(variations, &|part| counter(offset, part))
+        };
+        trees.iter().enumerate().map(of_tree).collect()
+    }
+
+    /// Returns those of `lines` that pass. `counts_of` gives a part's count in each line. A part is counted only if some line is still in doubt.
+    fn passing(&self, mut lines: Bits, counts_of: &impl Fn(usize) -> Vec<u16>) -> Bits {
+        if !lines.any() {
+            return lines;
+        }
+        let failing = |lines: Bits, test: &CountTest| lines.clone().without(&test.passing(lines, counts_of));
         match self {
-            CountTest::Part(part, comparison) => comparison.holds(counts[*part][line.0 as usize].into()),
-            CountTest::Not(inner) => !inner.holds(counts, line),
-            CountTest::All(operands) => operands.iter().all(|operand| operand.holds(counts, line)),
-            CountTest::Any(operands) => operands.iter().any(|operand| operand.holds(counts, line)),
+            CountTest::Part(part, comparison) => {
+                let counts = counts_of(*part);
+                lines.retain(|line| comparison.holds(counts[line].into()));
+                lines
+            }
+            CountTest::Not(inner) => failing(lines, inner),
+            CountTest::All(tests) => tests.iter().fold(lines, |lines, test| test.passing(lines, counts_of)),
+            CountTest::Any(tests) => lines.clone().without(&tests.iter().fold(lines, failing)),
         }
     }
 }
@@ -164,9 +183,8 @@ impl LineMatcher {
     ) -> Result<()> {
         if let (Some(whole_lines), Rest::Program(_, test)) = (whole_lines, &self.rest) {
             let answers = self.parts.answers(trees, ends)?;
-            let counts: Vec<_> = answers.counts().collect();
-            let may_match =
-                |key: LineKey| key.line != LineId::MAIN && test.holds(&counts[key.tree], key.line);
+            let passing = test.passing_variations(&answers, trees);
+            let may_match = |key: LineKey| passing[key.tree].get(key.line.0 as usize);
             let supply = |lines: &[CopiedLine], slots| answers.of_whole_lines(lines, slots);
             let visit = |lines: &[CopiedLine], holds: &[Bits]| found.report_slots(lines, &holds[0], |_| 0);
             return whole_lines.run_lines(trees, may_match, |_, _, _| 0, supply, visit);
@@ -180,9 +198,11 @@ impl LineMatcher {
                 |lines, holds| found.report_slots(lines, &holds[0], first_asked),
             );
         };
-        for (offset, counts) in self.parts.answers(trees, ends)?.counts().enumerate() {
+        for (offset, lines) in
+            test.passing_variations(&self.parts.answers(trees, ends)?, trees).iter().enumerate()
+        {
             let tree = &trees[offset].1;
-            for line in tree.variations.line_ids().skip(1).filter(|&line| test.holds(&counts, line)) {
+            for line in lines.iter().map(|line| LineId(line as u32)) {
                 found.report(LineKey { tree: offset, line }, 0..tree.own_plies(line).end);
             }
         }

@@ -135,32 +135,29 @@ impl PartAnswers<'_> {
         supplied
     }
 
-    /// Returns, by tree, by part and by line, the number of the line's plies at which the part holds.
-    pub fn counts(&self) -> impl Iterator<Item = Vec<Vec<u16>>> {
+    /// Returns a function that takes the offset of a tree and a part. It gives, for each line of that tree, the number of
+    /// the line's plies at which the part holds.
+    pub fn counter(&self) -> impl Fn(usize, usize) -> Vec<u16> {
         let counters: Vec<_> = self.bits.iter().map(Bits::counter).collect();
-        self.trees.iter().enumerate().map(move |(offset, (_, tree))| {
-            let of_part = |count_in| self.count_along_lines(offset, tree, count_in);
-            counters.iter().map(of_part).collect()
-        })
+        move |offset, part| self.count_along_lines(offset, &counters[part])
     }
 
-    fn count_along_lines(
-        &self,
-        offset: usize,
-        tree: &GameTree<'_>,
-        count_in: impl Fn(Range<usize>) -> usize,
-    ) -> Vec<u16> {
+    fn count_along_lines(&self, offset: usize, count_in: impl Fn(Range<usize>) -> usize) -> Vec<u16> {
+        let (tree, first_bits) = (&self.trees[offset].1, &self.first_bits[offset]);
         // For each line so far, this holds the count before its asked plies.
-        let mut before = Vec::with_capacity(tree.variations.all().len() + 1);
-        let count = |line| {
-            let mut stretches = self.stretches(LineKey { tree: offset, line });
-            let own = stretches.next().map_or(0, |own| count_in(own.bits) as u16);
-            let earlier = stretches
-                .next()
-                .map_or(0, |earlier| before[earlier.line.0 as usize] + count_in(earlier.bits) as u16);
+        let mut before: Vec<u16> = Vec::with_capacity(first_bits.len());
+        let (mut last_branch, mut earlier) = (None, 0);
+        let count = |(line, &first_bit)| {
+            let branch = tree.variations.get(line).map(|variation| (variation.parent, variation.branch));
+            // Variations that start from the same node have the same earlier plies.
+            if std::mem::replace(&mut last_branch, branch) != branch {
+                let of_ancestor = self.stretches(LineKey { tree: offset, line }).nth(1);
+                earlier = of_ancestor
+                    .map_or(0, |stretch| before[stretch.line.0 as usize] + count_in(stretch.bits) as u16);
+            }
             before.push(earlier);
-            earlier + own
+            earlier + count_in(first_bit..first_bit + self.parts.asked(tree, line).len()) as u16
         };
-        tree.variations.line_ids().map(count).collect()
+        tree.variations.line_ids().zip(first_bits).map(count).collect()
     }
 }
