@@ -74,7 +74,7 @@ fn candidates(path: &Path) -> Result<Vec<PathBuf>> {
     paths.retain(|path| !path.ends_with("lost+found"));
     paths.sort();
     // A link such as `latest` must not count a corpus twice.
-    if paths.iter().any(|path| path.is_symlink()) {
+    if paths.par_iter().any(|path| path.is_symlink()) {
         let target = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
         let mut seen: HashSet<PathBuf> = paths.iter().filter(|path| !path.is_symlink()).map(target).collect();
         paths.retain(|path| !path.is_symlink() || seen.insert(target(path)));

@@ -86,30 +86,45 @@ impl CountTest {
 
     /// Returns the variations of each tree that pass, as a bit for each line.
     fn passing_variations(&self, answers: &PartAnswers<'_>, trees: &Trees<'_>) -> Vec<Bits> {
-        let counter = answers.counter();
         let of_tree = |(offset, (_, tree)): (usize, &(usize, GameTree<'_>))| {
             let mut variations = Bits::ones(tree.variations.all().len() + 1);
             variations.set(LineId::MAIN.0 as usize, false);
-            self.passing(variations, &|part| counter(offset, part))
+            self.passing(answers, offset, variations)
         };
         trees.iter().enumerate().map(of_tree).collect()
     }
 
-    /// Returns those of `lines` that pass. `counts_of` gives a part's count in each line. A part is counted only if some line is still in doubt.
-    fn passing(&self, mut lines: Bits, counts_of: &impl Fn(usize) -> Vec<u16>) -> Bits {
+    /// Returns those of the `lines` of one tree that pass.
+    fn passing(&self, answers: &PartAnswers<'_>, tree: usize, mut lines: Bits) -> Bits {
         if !lines.any() {
             return lines;
         }
-        let failing = |lines: Bits, test: &CountTest| lines.clone().without(&test.passing(lines, counts_of));
+        let passing = |lines: Bits, test: &CountTest| test.passing(answers, tree, lines);
+        let failing = |lines: Bits, test: &CountTest| lines.clone().without(&passing(lines, test));
         match self {
             CountTest::Part(part, comparison) => {
-                let counts = counts_of(*part);
-                lines.retain(|line| comparison.holds(counts[line].into()));
+                answers.retain_lines(tree, *part, &mut lines, |count| comparison.holds(count.into()));
                 lines
             }
             CountTest::Not(inner) => failing(lines, inner),
-            CountTest::All(tests) => tests.iter().fold(lines, |lines, test| test.passing(lines, counts_of)),
+            CountTest::All(tests) => {
+                let mut rarest_first: Vec<&CountTest> = tests.iter().collect();
+                rarest_first.sort_by_cached_key(|test| test.frequency(answers));
+                rarest_first.into_iter().fold(lines, passing)
+            }
             CountTest::Any(tests) => lines.clone().without(&tests.iter().fold(lines, failing)),
+        }
+    }
+
+    /// Returns a rough measure of how many lines pass, by which to order tests.
+    fn frequency(&self, answers: &PartAnswers<'_>) -> usize {
+        let of_operands =
+            |tests: &[CountTest]| tests.iter().map(|test| test.frequency(answers)).collect::<Vec<_>>();
+        match self {
+            CountTest::Part(part, comparison) if !comparison.holds(0) => answers.total(*part),
+            CountTest::Part(..) | CountTest::Not(_) => usize::MAX,
+            CountTest::All(tests) => of_operands(tests).into_iter().min().unwrap_or(usize::MAX),
+            CountTest::Any(tests) => of_operands(tests).into_iter().fold(0, usize::saturating_add),
         }
     }
 }

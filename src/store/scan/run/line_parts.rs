@@ -15,6 +15,12 @@ use super::line_batch::{CopiedLine, LineBatch, LineKey, Trees};
 use crate::Result;
 use crate::scan::ScanOptions;
 
+/// Lines are few if they are less than one in this many of their tree.
+const FEW_LINES_DIVISOR: usize = 8;
+
+/// A function that counts the set bits in a range.
+type RangeCounter = Box<dyn Fn(Range<usize>) -> usize>;
+
 /// The parts of a condition that have a horizon.
 pub struct Parts {
     /// The program has a root for each part.
@@ -85,7 +91,9 @@ impl Parts {
         if self.count > 0 {
             self.run(trees, |_| true, batch, keep)?;
         }
-        Ok(PartAnswers { parts: self, trees, bits, first_bits })
+        let totals = bits.iter().map(Bits::count).collect();
+        let counters = bits.iter().map(|bits| Box::new(bits.counter()) as RangeCounter).collect();
+        Ok(PartAnswers { parts: self, trees, bits, totals, counters, first_bits })
     }
 }
 
@@ -95,6 +103,8 @@ pub struct PartAnswers<'a> {
     trees: &'a Trees<'a>,
     /// For each part, this holds the bits of one line after another.
     bits: Vec<Bits>,
+    totals: Vec<usize>,
+    counters: Vec<RangeCounter>,
     /// By tree and by line, this holds the index of the line's first bit.
     first_bits: Vec<Vec<usize>>,
 }
@@ -135,14 +145,37 @@ impl PartAnswers<'_> {
         supplied
     }
 
-    /// Returns a function that takes the offset of a tree and a part. It gives, for each line of that tree, the number of
-    /// the line's plies at which the part holds.
-    pub fn counter(&self) -> impl Fn(usize, usize) -> Vec<u16> {
-        let counters: Vec<_> = self.bits.iter().map(Bits::counter).collect();
-        move |offset, part| self.count_along_lines(offset, &counters[part])
+    /// Returns the number of asked plies, in all trees, at which a part holds.
+    pub fn total(&self, part: usize) -> usize {
+        self.totals[part]
     }
 
-    fn count_along_lines(&self, offset: usize, count_in: impl Fn(Range<usize>) -> usize) -> Vec<u16> {
+    /// Keeps those of a tree's `lines` for which `keep` accepts the number of their plies at which a part holds.
+    pub fn retain_lines(&self, offset: usize, part: usize, lines: &mut Bits, keep: impl Fn(u16) -> bool) {
+        let (count_in, variations) = (&self.counters[part], &self.trees[offset].1.variations);
+        let depth = |line: usize| {
+            variations.get(LineId(line as u32)).map_or(0, |variation| usize::from(variation.depth))
+        };
+        if self.totals[part] == 0 {
+            if !keep(0) {
+                *lines = Bits::zeros(lines.len());
+            }
+        } else if lines.count() < lines.len() / FEW_LINES_DIVISOR
+            && lines.iter().map(depth).sum::<usize>() < lines.len()
+        {
+            // A few lines are counted faster one by one, each through its ancestors.
+            lines.retain(|line| {
+                let stretches = self.stretches(LineKey { tree: offset, line: LineId(line as u32) });
+                keep(stretches.map(|stretch| count_in(stretch.bits) as u16).sum())
+            });
+        } else {
+            let counts = self.count_along_lines(offset, count_in);
+            lines.retain(|line| keep(counts[line]));
+        }
+    }
+
+    /// Returns the count of each line of a tree.
+    fn count_along_lines(&self, offset: usize, count_in: &RangeCounter) -> Vec<u16> {
         let (tree, first_bits) = (&self.trees[offset].1, &self.first_bits[offset]);
         // For each line so far, this holds the count before its asked plies.
         let mut before: Vec<u16> = Vec::with_capacity(first_bits.len());
