@@ -15,12 +15,13 @@ const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R 
 const NODES: u64 = 100_000;
 const REPERTOIRE_POSITIONS: usize = 5000;
 /// These hold nowhere, so that no search ends early.
-const QUERIES: [&str; 5] = [
+const QUERIES: [&str; 6] = [
     "repetition(9)",
     "Held(in_check(white), 3)",
     "fork and stalemate",
     "Count(hanging_piece(white)) > 3000",
     "knight_tour and stalemate",
+    "rook_lift and stalemate",
 ];
 
 /// Writes every line of `depth` half-moves, with the first move of each position as the main one.

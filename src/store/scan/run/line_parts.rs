@@ -80,11 +80,25 @@ impl Parts {
         }
         let mut bits = vec![Bits::zeros(len); self.count];
         let keep = |lines: &[CopiedLine], holds: &[Bits]| {
-            for (bits, holds) in bits.iter_mut().zip(holds).filter(|(_, holds)| holds.any()) {
-                for CopiedLine { key: LineKey { tree, line }, slots, .. } in lines {
-                    let asked_slots = slots.end - self.asked(&trees[*tree].1, *line).len()..slots.end;
-                    bits.include(first_bits[*tree][line.0 as usize], holds, asked_slots);
+            if !holds.iter().any(Bits::any) {
+                return None;
+            }
+            // This has the index of the bit for each slot that is asked.
+            let mut bit_of_slot = vec![0; holds[0].len()];
+            let mut asked_slots = Bits::zeros(holds[0].len());
+            for CopiedLine { key: LineKey { tree, line }, slots, .. } in lines {
+                let first_slot = slots.end - self.asked(&trees[*tree].1, *line).len();
+                for (slot, bit) in (first_slot..slots.end).zip(first_bits[*tree][line.0 as usize]..) {
+                    asked_slots.set(slot, true);
+                    bit_of_slot[slot] = bit;
                 }
+            }
+            for (bits, holds) in bits.iter_mut().zip(holds) {
+                asked_slots
+                    .clone()
+                    .intersected(holds)
+                    .iter()
+                    .for_each(|slot| bits.set(bit_of_slot[slot], true));
             }
             None
         };
