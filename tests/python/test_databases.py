@@ -70,7 +70,7 @@ def test_a_database_has_the_games_of_its_export(name, refused, tmp_path):
     assert list(map(essentials, games)) == list(map(essentials, twins))
     for game, twin in zip(games, twins, strict=True):
         for tag, value in twin.headers.items():
-            # python-chess gives "?" for a tag that it cannot read, such as one that ends in a backslash.
+            # python-chess gives "?" for a tag that it cannot read, as one with a last backslash.
             if tag.startswith(("Event", "Source", "WhiteTeam", "BlackTeam")) and value != "?":
                 assert (tag, game.headers.get(tag)) == (tag, value.strip())
 
