@@ -140,7 +140,7 @@ fn advice(detail: &str) -> &'static str {
 
 /// Wraps one of plyscan's errors so that it can travel through DataFusion. [`from_datafusion`] recovers it.
 pub fn into_datafusion(error: impl Into<Error>) -> DataFusionError {
-    DataFusionError::External(Box::new(WrappedError(error.into())))
+    WrappedError(error.into()).into()
 }
 
 /// Converts an error of DataFusion's. If its cause is one of plyscan's errors, the result is that error.
@@ -149,7 +149,9 @@ pub fn from_datafusion(error: DataFusionError) -> Error {
         return copy(ours);
     }
     match error.find_root() {
-        DataFusionError::Execution(message) if let Some(ours) = from_cluster(message) => ours,
+        DataFusionError::Execution(message) if let Some(cause) = from_cluster(message) => {
+            from_datafusion(cause)
+        }
         DataFusionError::ResourcesExhausted(detail) => Error::MemoryLimit(format!(
             "the query needs more memory than the limit allows; {} or raise --memory-limit ({})",
             advice(detail),
@@ -186,7 +188,7 @@ fn find_ours<'a>(error: &'a (dyn std::error::Error + 'static)) -> Option<&'a Err
 
 /// Copies an error, as DataFusion may share the original among the partitions of a plan. An invalid value becomes an
 /// error of the statement that has it.
-pub fn copy(error: &Error) -> Error {
+fn copy(error: &Error) -> Error {
     match error {
         Error::Query(error) => Error::Query(error.clone()),
         Error::Io { path, source } => Error::at(path)(match source.raw_os_error() {
@@ -200,5 +202,23 @@ pub fn copy(error: &Error) -> Error {
         Error::Internal(message) => Error::Internal(message.clone()),
         Error::Cancelled => Error::Cancelled,
         other => Error::Sql(other.to_string()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+
+    #[test]
+    fn an_error_from_a_node_keeps_its_kind_and_its_message() {
+        let path = Path::new("a \"b\" > c&d");
+        let (damaged, unreadable) = (Error::damaged(path, "50%"), Error::at(path)(io::Error::other("é")));
+        for error in [damaged, unreadable, Error::Internal("no thread".to_owned()), no_statement()] {
+            let report = format!("Job 7 failed: {:?}", format!("{:?}", into_datafusion(copy(&error))));
+            let received = from_datafusion(DataFusionError::Execution(report));
+            assert_eq!(format!("{received:?}"), format!("{error:?}"));
+        }
     }
 }

@@ -4,10 +4,10 @@ use std::path::Path;
 use std::{fmt, io};
 
 use arrow::error::ArrowError;
+use datafusion::error::DataFusionError;
 use url::form_urlencoded;
 
 use crate::Error;
-use crate::errors::from_datafusion;
 
 /// One of plyscan's errors inside one of DataFusion's.
 ///
@@ -35,19 +35,27 @@ impl fmt::Debug for WrappedError {
     }
 }
 
-/// Reads Ballista's report of a job that has failed or was refused. Returns `None` for any other text.
-pub fn from_cluster(report: &str) -> Option<Error> {
+impl From<WrappedError> for DataFusionError {
+    fn from(error: WrappedError) -> Self {
+        DataFusionError::External(Box::new(error))
+    }
+}
+
+/// Reads Ballista's report of a job that has failed or was refused, and returns the error as the node had it. Returns
+/// `None` for any other text.
+pub fn from_cluster(report: &str) -> Option<DataFusionError> {
+    let wrap = |error| WrappedError(error).into();
     if report.starts_with("Status {") {
         let message = first_quoted(report)?;
         let displayed =
             message.rsplit_once("External error: ").map(|(_, cause)| Error::Sql(cause.to_owned()));
-        return displayed.or_else(|| wrapped_error(&message));
+        return displayed.or_else(|| wrapped_error(&message)).map(wrap);
     }
     let cause = report.strip_prefix("Job ")?;
     if cause.contains("rejected by executor") {
-        return Some(Error::Sql(REFUSED_BY_EXECUTOR.to_owned()));
+        return Some(wrap(Error::Sql(REFUSED_BY_EXECUTOR.to_owned())));
     }
-    wrapped_error(cause).or_else(|| arrow_error(cause).map(|error| from_datafusion(error.into())))
+    wrapped_error(cause).map(wrap).or_else(|| Some(arrow_error(cause)?.into()))
 }
 
 /// Returns the first string in a text that `Debug` has written.
@@ -76,23 +84,4 @@ fn wrapped_error(cause: &str) -> Option<Error> {
         "internal" => Error::Internal(message),
         _ => Error::Sql(message),
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use datafusion::error::DataFusionError;
-
-    use super::*;
-    use crate::errors::{copy, into_datafusion, no_statement};
-
-    #[test]
-    fn an_error_from_a_node_keeps_its_kind_and_its_message() {
-        let path = Path::new("a \"b\" > c&d");
-        let (damaged, unreadable) = (Error::damaged(path, "50%"), Error::at(path)(io::Error::other("é")));
-        for error in [damaged, unreadable, Error::Internal("no thread".to_owned()), no_statement()] {
-            let report = format!("Job 7 failed: {:?}", format!("{:?}", into_datafusion(copy(&error))));
-            let received = from_datafusion(DataFusionError::Execution(report));
-            assert_eq!(format!("{received:?}"), format!("{error:?}"));
-        }
-    }
 }
