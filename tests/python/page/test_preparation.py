@@ -25,7 +25,8 @@ def test_a_board_leads_to_similar_positions_and_those_to_their_games(visit, samp
     expect(cards).to_have_count(48)
     cards.first.click()
     page.get_by_role("link", name="Plans", exact=True).click()
-    expect(page.get_by_text("the games that come nearest")).to_be_visible()
+    games = sample.count('position("e4 c5 c3")')
+    expect(page.get_by_text(f"half-moves of {games} games")).to_be_visible()
     page.get_by_label("In games with").select_option("pawns")
     expect(page.get_by_role("heading", name="Plans after pawn_structure")).to_be_visible()
 
