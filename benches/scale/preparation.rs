@@ -12,6 +12,7 @@ const BOARDS: [(&str, &str); 3] = [
     ("a Najdorf", "r2q1rk1/1p1nbppp/p2pbn2/4p3/4P1P1/1NN1BP2/PPPQ3P/2KR1B1R"),
     ("a rook ending", "8/5pk1/6p1/R6p/P4P1P/6P1/r7/6K1"),
 ];
+const NAJDORF: &str = "1.e4 c5 2.Nf3 d6 3.d4 cxd4 4.Nxd4 Nf6 5.Nc3 a6";
 const POISONED_PAWN: &str = "1.e4 c5 2.Nf3 d6 3.d4 cxd4 4.Nxd4 Nf6 5.Nc3 a6 6.Bg5 e6 7.f4 Qb6 8.Qd2 Qxb2";
 /// Each role has the name of its columns, and its weights for a moved and for an absent piece.
 const WEIGHTS: [(Role, &str, u32, u32); 6] = [
@@ -75,6 +76,7 @@ pub fn add_rows(corpus: &Corpus) {
         vec!["plans", BOARDS[1].1],
         vec!["prepare", "--against", &opponent[0], "--as", "white"],
         vec!["novelties", POISONED_PAWN, "--since", "2005"],
+        vec!["novelties", NAJDORF, "--since", "2020"],
         vec!["novelties", "1.e4", "--limit", "20"],
     ]);
     for job in jobs {

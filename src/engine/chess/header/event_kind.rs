@@ -76,8 +76,9 @@ impl<'a> EventTags<'a> {
 impl EventKind {
     /// Guesses the kind of each game.
     ///
-    /// A clue in the event's type comes first. Where the name of an event has no clue, the site may show that the game was played online. Any other event that
-    /// has a name is taken for classical. The guess is `None` for a game with neither an event nor an online site.
+    /// A clue in the event's type comes first. Where the name of an event has no clue, the site may show that the game was
+    /// played online. Any other event that has a name is taken for classical. The guess is `None` for a game with neither an
+    /// event nor an online site.
     pub fn guess<'a>(games: impl Iterator<Item = EventTags<'a>>) -> Vec<Option<EventKind>> {
         // Most games share their event and site with many others, so the results are cached.
         let (mut by_event, mut by_site) = (HashMap::default(), HashMap::default());

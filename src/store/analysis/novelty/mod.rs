@@ -27,8 +27,8 @@ use crate::scan::{Scan, Selection};
 const TRANSPOSING_PLIES: usize = 12;
 /// The number of half-moves of each game in the first round. Each later round takes half as many as all before it.
 const FIRST_ROUND_MOVES: usize = 16;
-/// A round reads the whole corpus, so where few games are left it takes more moves of each: about this many in total.
-const MIN_MOVES_PER_ROUND: usize = 1 << 21;
+/// A round reads the whole corpus, so it takes more moves of each game until it has this many different positions.
+const MIN_POSITIONS_PER_ROUND: usize = 1 << 20;
 
 /// Returns the first ply at which a game has a position.
 fn first_ply_with(moves: &GameMoves<'_>, state: &State) -> Option<usize> {
@@ -63,20 +63,39 @@ pub struct Novelties {
     found: Vec<(usize, usize)>,
 }
 
+/// Adds the positions after these moves of each open game to those that a round looks for. Returns the number of games that
+/// have further moves.
+fn add_moves(all: &[Novelties], wanted: &mut WantedPositions<'_>, offsets: &Range<usize>) -> Result<usize> {
+    let mut longer_games = 0;
+    for Novelties { morsel, open, .. } in all {
+        check_cancelled()?;
+        let morsel_moves = morsel.moves(Sidecars::NONE)?;
+        for game in open {
+            let moves_left = morsel_moves.positions(game.index) - 1 - game.first_ply;
+            if moves_left > offsets.start {
+                let (_, before, words) = game.moves(&morsel_moves.get(game.index)?, offsets);
+                wanted.add(game.asked, before, words);
+            }
+            longer_games += usize::from(moves_left > offsets.end);
+        }
+    }
+    Ok(longer_games)
+}
+
 impl Novelties {
     /// Finds the novelties of the games of a scan, in the order of the corpus. A game has no novelty if it ends in a known
     /// position before it has one, or if it leaves the earlier games by a null move.
     pub fn find(scan: &Scan) -> Result<Vec<Novelties>> {
-        Novelties::in_rounds(scan, None, MIN_MOVES_PER_ROUND)
+        Novelties::in_rounds(scan, None, MIN_POSITIONS_PER_ROUND)
     }
 
     /// Does what [`find`](Novelties::find) does, from the ply at which each game first has this position. A game that
     /// never has it is left out.
     fn find_after(scan: &Scan, state: &State) -> Result<Vec<Novelties>> {
-        Novelties::in_rounds(scan, Some(state), MIN_MOVES_PER_ROUND)
+        Novelties::in_rounds(scan, Some(state), MIN_POSITIONS_PER_ROUND)
     }
 
-    fn in_rounds(scan: &Scan, after: Option<&State>, min_moves: usize) -> Result<Vec<Novelties>> {
+    fn in_rounds(scan: &Scan, after: Option<&State>, min_positions: usize) -> Result<Vec<Novelties>> {
         let asked = |morsel| {
             let Selection { morsel, games, .. } = scan.select(morsel)?;
             let mut starts: Vec<(usize, usize)> = Vec::new();
@@ -108,27 +127,20 @@ impl Novelties {
             }
         }
         let mut round = 0..FIRST_ROUND_MOVES;
-        while let open @ 1.. = all.iter().map(|of_morsel| of_morsel.open.len()).sum::<usize>() {
-            round.end = round.end.max(round.start + min_moves / open);
+        while all.iter().any(|of_morsel| !of_morsel.open.is_empty()) {
             let mut wanted = WantedPositions::new(&orders);
-            all.iter().try_for_each(|of_morsel| of_morsel.start_round(&mut wanted, &round))?;
+            let mut longer_games = add_moves(&all, &mut wanted, &round)?;
+            while longer_games > 0 && wanted.len() < min_positions {
+                let more = ((min_positions - wanted.len()) / longer_games).max(FIRST_ROUND_MOVES);
+                longer_games = add_moves(&all, &mut wanted, &(round.end..round.end + more))?;
+                round.end += more;
+            }
             wanted.remove_known(scan.corpus())?;
             all.par_iter_mut().try_for_each(|of_morsel| of_morsel.finish_round(&wanted, &round))?;
             round = round.end..round.end + round.end / 2;
         }
         all.iter_mut().for_each(|of_morsel| of_morsel.found.sort_unstable());
         Ok(all)
-    }
-
-    /// Adds the next positions of each open game to those that the round looks for.
-    fn start_round(&self, wanted: &mut WantedPositions<'_>, round: &Range<usize>) -> Result<()> {
-        check_cancelled()?;
-        let morsel_moves = self.morsel.moves(Sidecars::NONE)?;
-        for game in &self.open {
-            let (_, before, words) = game.moves(&morsel_moves.get(game.index)?, round);
-            wanted.add(game.asked, before, words);
-        }
-        Ok(())
     }
 
     /// Ends a round. Each open game gets its novelty, stays open, or is dropped because it has none.
@@ -200,7 +212,7 @@ mod tests {
         let tag = |fen: &str| if fen.is_empty() { String::new() } else { format!("[FEN \"{fen} 0 1\"]\n\n") };
         let text = games.map(|(fen, moves)| format!("{}{moves} *\n\n", tag(fen))).concat();
         let (_folder, corpus) = compile_text(&text, &Default::default());
-        let all = found(&Scan::new(&corpus, Expr::Constant(true)), MIN_MOVES_PER_ROUND);
+        let all = found(&Scan::new(&corpus, Expr::Constant(true)), MIN_POSITIONS_PER_ROUND);
         all.into_iter().find(|&(id, _)| id == 1).map(|(_, ply)| ply)
     }
 
@@ -254,8 +266,8 @@ mod tests {
         expected
     }
 
-    fn found(scan: &Scan, min_moves: usize) -> Vec<(u64, usize)> {
-        let all = Novelties::in_rounds(scan, None, min_moves).unwrap();
+    fn found(scan: &Scan, min_positions: usize) -> Vec<(u64, usize)> {
+        let all = Novelties::in_rounds(scan, None, min_positions).unwrap();
         let found = all.iter().flat_map(|of_morsel| of_morsel.moves().unwrap());
         found.map(|(id, played)| (id.0, played.number)).collect()
     }
@@ -269,8 +281,8 @@ mod tests {
         games.extend(others.iter().chain(&others[..10]).cloned());
         let expected = date_and_find_plainly(&mut games);
         let (_folder, corpus) = compile_games(&games);
-        for min_moves in [0, 3000, MIN_MOVES_PER_ROUND] {
-            assert_eq!(found(&Scan::new(&corpus, Expr::Constant(true)), min_moves), expected);
+        for min_positions in [0, 3000, MIN_POSITIONS_PER_ROUND] {
+            assert_eq!(found(&Scan::new(&corpus, Expr::Constant(true)), min_positions), expected);
         }
         assert!(
             expected.len() <= games.len() - 20
@@ -288,7 +300,7 @@ mod tests {
         let asked = Scan::from_ids(&corpus, (0..corpus.games()).step_by(7).map(GameId).collect()).unwrap();
         // With one thread, the first stage has one morsel.
         let pool = crate::background::thread_pool(1).unwrap();
-        assert_eq!(pool.install(|| found(&asked, MIN_MOVES_PER_ROUND)), expected);
+        assert_eq!(pool.install(|| found(&asked, MIN_POSITIONS_PER_ROUND)), expected);
         assert!(expected.len() > 10, "{}", expected.len());
     }
 }

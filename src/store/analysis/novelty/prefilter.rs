@@ -13,13 +13,14 @@ use plyscan_engine::cpu::VectorLevel;
 
 const MOVE_WORDS: usize = 1 << u16::BITS;
 /// A word of a Bloom filter serves at most this many hashes on average.
-const HASHES_PER_WORD: usize = 4;
-/// A Bloom filter has at most this many words, because 12 bits of a hash choose the bits within a word.
-const MAX_WORDS: usize = 1 << (u32::BITS - 12);
+const HASHES_PER_WORD: usize = 2;
+/// This many bits of a hash choose its two bits within a word of a Bloom filter. The others choose the word.
+const BITS_WITHIN_WORD: u32 = 10;
+const MAX_WORDS: usize = 1 << (u32::BITS - BITS_WITHIN_WORD);
 /// Counting the captures of a game pays only if every board of the set has at least this many pieces.
 const MANY_PIECES: usize = 14;
 
-const PLIES_AT_A_TIME: usize = 128;
+const PLIES_AT_A_TIME: usize = u32::BITS as usize;
 const BLACK_TO_MOVE: u32 = 0x6a09_e667;
 
 /// The random numbers of the Zobrist hash, and what each move does to it.
@@ -78,35 +79,43 @@ impl BoardHash {
 }
 
 /// A blocked Bloom filter, in which a hash sets two bits of one word. The number of words is a power of two.
-struct BloomFilter(Vec<u64>);
+struct BloomFilter(Vec<u32>);
 
 impl BloomFilter {
     fn new(hashes: impl ExactSizeIterator<Item = u32>) -> BloomFilter {
         let mut words = vec![0; (hashes.len() / HASHES_PER_WORD).next_power_of_two().min(MAX_WORDS)];
         for hash in hashes {
-            let (index, [first, second]) = BloomFilter::place(hash, words.len());
-            words[index] |= 1 << first | 1 << second;
+            let index = word_index(hash, words.len());
+            words[index] |= bits_in_word(hash);
         }
         BloomFilter(words)
     }
 
-    /// Returns the index of a hash's word in a filter with this many words, and the numbers of its bits in that word.
+    /// Returns a function that gives the word of the filter in which a hash has its bits.
     #[inline(always)]
-    fn place(hash: u32, words: usize) -> (usize, [u32; 2]) {
-        ((hash >> 12) as usize & (words - 1), [hash % 64, hash / 64 % 64])
-    }
-
-    /// Returns a function that says whether the filter may have a hash.
-    #[inline(always)]
-    fn tester(&self) -> impl Fn(u32) -> bool {
+    fn word_finder(&self) -> impl Fn(u32) -> u32 {
         let words = &self.0[..];
         // This lets the compiler leave out the check of each index.
         assert!(!words.is_empty());
-        move |hash| {
-            let (index, [first, second]) = BloomFilter::place(hash, words.len());
-            words[index] >> first & words[index] >> second & 1 == 1
-        }
+        move |hash| words[word_index(hash, words.len())]
     }
+}
+
+/// Returns the index of a hash's word in a Bloom filter with this many words.
+#[inline(always)]
+fn word_index(hash: u32, words: usize) -> usize {
+    (hash >> BITS_WITHIN_WORD) as usize & (words - 1)
+}
+
+#[inline(always)]
+fn bits_in_word(hash: u32) -> u32 {
+    1 << (hash % u32::BITS) | 1 << (hash / u32::BITS % u32::BITS)
+}
+
+/// Returns whether a Bloom filter may have a hash, given the hash's word of it.
+#[inline(always)]
+fn has_bits(filter_word: u32, hash: u32) -> bool {
+    bits_in_word(hash) & !filter_word == 0
 }
 
 /// A quick test for the positions of a set. It is small enough to stay in the processor's cache.
@@ -153,29 +162,31 @@ impl Prefilter {
 
     #[inline(always)]
     fn look_up(&self, start: &State, words: &[MoveWord], found: &mut Vec<usize>) {
-        let (by_move, may_have) = (&ZOBRIST.by_move[..MOVE_WORDS], self.first.tester());
+        let (by_move, filter_word_of) = (&ZOBRIST.by_move[..MOVE_WORDS], self.first.word_finder());
         let mut hash = BoardHash::new(start).0;
-        if may_have(hash) {
+        if has_bits(filter_word_of(hash), hash) {
             self.look_again(BoardHash(hash), 0, found);
         }
-        // The hashes that pass the first filter are collected without a branch, as that would often be mispredicted.
-        let mut passing = [(0_u32, 0_u32); PLIES_AT_A_TIME];
+        let (mut hashes, mut filter_words) = ([0; PLIES_AT_A_TIME], [0; PLIES_AT_A_TIME]);
         for (words, first_ply) in words.chunks(PLIES_AT_A_TIME).zip((1..).step_by(PLIES_AT_A_TIME)) {
-            let mut count = 0;
-            for (word, ply) in words.iter().zip(first_ply..) {
+            // This loop is so short that many of its loads wait for memory at once. The next one runs on vector units.
+            for ((word, hash_after), filter_word) in words.iter().zip(&mut hashes).zip(&mut filter_words) {
                 hash ^= by_move[usize::from(word.0)];
-                passing[count % PLIES_AT_A_TIME] = (hash, ply);
-                count += usize::from(may_have(hash));
+                (*hash_after, *filter_word) = (hash, filter_word_of(hash));
             }
-            passing[..count]
-                .iter()
-                .for_each(|&(hash, ply)| self.look_again(BoardHash(hash), ply as usize, found));
+            let mut passing = 0;
+            for index in 0..PLIES_AT_A_TIME {
+                passing |= u32::from(has_bits(filter_words[index], hashes[index])) << index;
+            }
+            for index in Bits::ones_of(passing.into()).take_while(|&index| index < words.len()) {
+                self.look_again(BoardHash(hashes[index]), first_ply + index, found);
+            }
         }
     }
 
     #[inline(always)]
     fn look_again(&self, hash: BoardHash, ply: usize, found: &mut Vec<usize>) {
-        if self.second.tester()(hash.remixed()) {
+        if has_bits(self.second.word_finder()(hash.remixed()), hash.remixed()) {
             found.push(ply);
         }
     }

@@ -102,6 +102,10 @@ impl<'a> WantedPositions<'a> {
         }
     }
 
+    pub fn len(&self) -> usize {
+        self.positions.len()
+    }
+
     /// Returns whether no earlier game is known to have had a position that was added for this game.
     pub fn is_new(&self, game: AskedGame, state: &State) -> bool {
         self.positions.get(&position_key(state)).is_some_and(|wanted| wanted.first_game.load(Relaxed) == game)

@@ -91,8 +91,8 @@ struct NoGames(String);
 impl Invalid for NoGames {}
 
 impl Corpus {
-    /// Ranks the breaks and other advances of pawns, the routes of pieces and the exchanges of each side, in the twenty half-moves after the ply at
-    /// which a search shows each game. It fails if no game matches.
+    /// Ranks the breaks and other advances of pawns, the routes of pieces and the exchanges of each side, in the twenty
+    /// half-moves after the ply at which a search shows each game. It fails if no game matches.
     ///
     /// ```
     /// # use plyscan_store as plyscan;

@@ -1,4 +1,5 @@
-//! This module finds the breaks and other advances of pawns, the routes of pieces and the exchanges in some moves of a game, and names them.
+//! This module finds the breaks and other advances of pawns, the routes of pieces and the exchanges in some moves of a game,
+//! and names them.
 
 use std::fmt;
 use std::ops::Range;

@@ -17,6 +17,7 @@ const LEAST_SHARE_OF_SHORTER: f64 = 0.25;
 /// A plan that is hardly commoner than elsewhere is ranked as if it were this many times commoner.
 const LEAST_TIMES_COMMONER: f64 = 1.1;
 
+#[derive(Clone, Copy)]
 pub struct RankedPlan {
     pub plan: Plan,
     pub tally: PlanTally,
@@ -64,12 +65,8 @@ pub fn ranked(matched: &Matched, elsewhere: &Elsewhere, top: usize) -> Vec<Ranke
     plans.sort_by(|a, b| {
         group(a).cmp(&group(b)).then(b.merit().total_cmp(&a.merit())).then(a.plan.moves.cmp(&b.plan.moves))
     });
-    let mut rank_in_group = (None, 0);
-    plans.retain(|ranked| {
-        let rank = if rank_in_group.0 == Some(group(ranked)) { rank_in_group.1 + 1 } else { 0 };
-        rank_in_group = (Some(group(ranked)), rank);
-        rank < top
-    });
+    let groups = plans.chunk_by(|a, b| group(a) == group(b));
+    let mut plans: Vec<RankedPlan> = groups.flat_map(|of_group| of_group.iter().take(top)).copied().collect();
     // An exchange is shown from the square from which it is most often made.
     for ranked in plans.iter_mut().filter(|ranked| ranked.plan.kind() == PlanKind::Exchange) {
         let by_origin = matched.plans.iter().filter(|(plan, _)| plan.without_origin() == Some(ranked.plan));

@@ -40,7 +40,8 @@ pub struct Order {
     pub(crate) columns: Vec<SortColumn>,
     /// Whether the games are ranked as top games are, by [`rating_sum`].
     is_by_rating_sum: bool,
-    /// The board from which the ranking measures, in a search for similar positions. Python's objects allow no board in them.
+    /// The board from which the ranking measures, in a search for similar positions. It is boxed, because a board
+    /// needs a stricter alignment than Python gives to its objects.
     pub(crate) target: Option<Box<DistanceTarget>>,
     /// If the order is one name that is not built in, this says why it is no number of the language either.
     not_a_number: Option<QueryError>,
