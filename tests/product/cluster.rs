@@ -156,6 +156,48 @@ fn a_cluster_gives_the_rows_of_the_embedded_engine() {
 }
 
 #[test]
+fn plans_that_ballista_alone_gets_wrong_give_the_same_rows() {
+    let cluster = Cluster::start();
+    let window = |call: &str| {
+        let over = "OVER (PARTITION BY game_id ORDER BY ply DESC)";
+        format!("SELECT game_id, ply, CAST({call} {over} AS TEXT) FROM plies WHERE game_id < 3 ORDER BY 1, 2")
+    };
+    let joined = |join: &str| {
+        format!(
+            "SELECT g.game_id, h.game_id AS other FROM games g {join} WHERE g.game_id % 50 = 0 ORDER BY 1, 2"
+        )
+    };
+    let on_cluster = [
+        window("lead(san, 2)"),
+        window("nth_value(san, 2)"),
+        "SELECT DISTINCT game_id FROM games WHERE game_id > 40 ORDER BY 1 LIMIT 50".to_owned(),
+        joined("LEFT JOIN games h ON h.game_id > g.game_id + 1500"),
+        joined("LEFT JOIN games h ON h.date = g.date AND h.game_id <> g.game_id"),
+        "SELECT g.game_id, h.game_id AS other FROM games g RIGHT JOIN games h ON g.game_id = h.game_id AND h.eco = 'B90' \
+         WHERE (g.white > 'B') IS NULL ORDER BY 1, 2"
+            .to_owned(),
+    ];
+    let on_client = [
+        window("lag(captured) IGNORE NULLS"),
+        window("sum(ply) FILTER (WHERE ply % 2 = 0)"),
+        window("array_agg(san)"),
+        joined("JOIN (SELECT max(game_id) AS game_id FROM games WHERE 1 = 2) h USING (game_id)"),
+    ];
+    let without_rows = ["SELECT game_id FROM games LIMIT 0".to_owned()];
+    for (queries, has_warning) in [(&on_cluster[..], false), (&on_client, true), (&without_rows, false)] {
+        for sql in queries {
+            let arguments = ["sql", "c", sql, "--format", "csv"];
+            cluster.assert_as_embedded(cluster.query(&arguments), &arguments);
+            assert_eq!(
+                cluster.sandbox.read("query.log").contains("runs on this machine"),
+                has_warning,
+                "{sql}"
+            );
+        }
+    }
+}
+
+#[test]
 #[ignore = "it needs the server of S3 that .ci/run starts"]
 fn a_union_its_join_s3_and_the_cluster_give_the_same_rows() {
     let (mut sandbox, mut rng) = (Sandbox::new(), StdRng::seed_from_u64(1));
@@ -178,7 +220,7 @@ fn a_union_its_join_s3_and_the_cluster_give_the_same_rows() {
         let arguments = [&["sql", corpus, sql, "--format", "csv"], flags].concat();
         let succeeds = Process::start(&cluster.sandbox, "query", &arguments).succeeds();
         let (rows, messages) = (cluster.sandbox.read("query.out"), cluster.sandbox.read("query.log"));
-        assert!(succeeds && !messages.contains("runs on this machine"), "{arguments:?}: {messages}");
+        assert!(succeeds && !messages.contains("the cluster cannot read"), "{arguments:?}: {messages}");
         let mut rows: Vec<String> = rows.lines().map(str::to_owned).collect();
         rows.sort();
         rows

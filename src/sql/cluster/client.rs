@@ -1,27 +1,22 @@
 //! This module sends a session's plans to a Ballista scheduler.
 //!
-//! A plan goes to the cluster only if every node can read all of its tables. Any other plan runs on the client.
+//! A plan goes to the cluster only if that can run it, which [`placement`] decides. Any other plan runs on the client.
 
 use std::net::{TcpStream, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::Duration;
 
 use ballista_core::extension::{SessionConfigExt, SessionStateExt};
-use datafusion::datasource::listing::ListingTable;
-use datafusion::datasource::source_as_provider;
-use datafusion::execution::{SessionState, SessionStateBuilder};
-use datafusion::logical_expr::LogicalPlan;
+use datafusion::execution::SessionStateBuilder;
 use datafusion::prelude::SessionConfig;
 use plyscan_store::urls::is_url;
 use url::Url;
 
 use super::ClusterError;
 use super::codec::Codec;
+use super::placement::placement;
 use crate::errors::from_datafusion;
-use crate::session::planner::Placement;
 use crate::session::register::without_unsound_rules;
-use crate::tables::corpus_table::CorpusTable;
-use crate::walk::for_each_node;
 use crate::{Result, Session};
 
 const DEFAULT_PORT: u16 = 50050;
@@ -68,31 +63,4 @@ pub(super) fn find_scheduler(url: &str) -> Result<(String, u16)> {
         }
     }
     Err(failed(failure).into())
-}
-
-/// Chooses where a plan runs. It runs on the cluster if it scans at least one table, and scans only what every node can
-/// read: the corpus, and files if the nodes share a disk with the client.
-fn placement(plan: &LogicalPlan, cluster: &SessionState, shares_disk: bool) -> Placement {
-    let (mut scans, mut local) = (false, None);
-    let _ = for_each_node(plan, &mut |node| {
-        if let LogicalPlan::TableScan(scan) = node {
-            scans = true;
-            let is_shared =
-                source_as_provider(&scan.source).is_ok_and(|table| match CorpusTable::source_of(&*table) {
-                    Some(source) => source.sample.keeps_all() && source.training_columns.is_empty(),
-                    None => shares_disk && table.is::<ListingTable>(),
-                });
-            if !is_shared {
-                local = Some(scan.table_name.table().to_owned());
-            }
-        }
-        Ok(())
-    });
-    match local {
-        Some(table) => Placement::Client(Some(format!(
-            "this query runs on this machine, as the cluster cannot read {table}"
-        ))),
-        None if scans => Placement::Cluster(Box::new(cluster.clone())),
-        None => Placement::Client(None),
-    }
 }

@@ -7,7 +7,10 @@
 mod catalogs;
 mod client;
 mod codec;
+mod placement;
 mod servers;
+mod stages;
+mod windows;
 
 use std::io;
 use std::net::SocketAddr;

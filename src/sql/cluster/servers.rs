@@ -13,13 +13,15 @@ use ballista_executor::executor_process::{ExecutorProcessConfig, start_executor_
 use ballista_scheduler::cluster::{BallistaCluster, ClusterState};
 use ballista_scheduler::config::SchedulerConfig;
 use ballista_scheduler::scheduler_process::start_server;
-use datafusion::execution::{FunctionRegistry, SessionState};
+use datafusion::execution::{FunctionRegistry, SessionState, SessionStateBuilder};
 use datafusion::prelude::SessionConfig;
 
 use super::ClusterError;
 use super::catalogs::node_functions;
 use super::client::find_scheduler;
 use super::codec::Codec;
+use super::stages;
+use super::windows::Irreversible;
 use crate::errors::{from_datafusion, into_datafusion};
 use crate::session::register::without_unsound_rules;
 use crate::session::workers::Workers;
@@ -76,7 +78,11 @@ fn session_state(config: SessionConfig) -> datafusion::error::Result<SessionStat
     for function in functions::aggregates() {
         state.register_udaf(function)?;
     }
-    Ok(state)
+    for function in state.window_functions().clone().into_values() {
+        state.register_udwf(Arc::new(Irreversible(function).into()))?;
+    }
+    let rules = stages::physical_rules(state.physical_optimizers());
+    Ok(SessionStateBuilder::from(state).with_physical_optimizer_rules(rules).build())
 }
 
 /// Fails unless the cluster has an executor, or soon gets one. Ballista itself would let a query wait without end.

@@ -11,6 +11,7 @@ mod counted_sets;
 mod dates;
 mod distinct_games;
 mod game_windows;
+pub mod ordered_windows;
 mod overflow;
 mod shared_replay;
 mod shortcuts;
@@ -56,6 +57,7 @@ fn rewrite(plan: LogicalPlan) -> Result<LogicalPlan> {
         subqueries::refuse_as_value(&node)?;
         counted_sets::rewrite(node)?
             .transform_data(shortcuts::group_by_integer)?
+            .transform_data(ordered_windows::rewrite)?
             .transform_data(|node| rewrite_conditions(node, shortcuts::compare_boards))?
             .transform_data(|node| rewrite_conditions(node, subqueries::keep_null_of_in))?
             .transform_data(|node| rewrite_conditions(node, overflow::rewrite))?
