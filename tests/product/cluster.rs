@@ -220,7 +220,7 @@ fn a_union_its_join_s3_and_the_cluster_give_the_same_rows() {
         let arguments = [&["sql", corpus, sql, "--format", "csv"], flags].concat();
         let succeeds = Process::start(&cluster.sandbox, "query", &arguments).succeeds();
         let (rows, messages) = (cluster.sandbox.read("query.out"), cluster.sandbox.read("query.log"));
-        assert!(succeeds && !messages.contains("the cluster cannot read"), "{arguments:?}: {messages}");
+        assert!(succeeds && !messages.contains("runs on this machine"), "{arguments:?}: {messages}");
         let mut rows: Vec<String> = rows.lines().map(str::to_owned).collect();
         rows.sort();
         rows
