@@ -77,7 +77,9 @@ pub fn add_rows(corpus: &Corpus) {
         vec!["prepare", "--against", &opponent[0], "--as", "white"],
         vec!["novelties", POISONED_PAWN, "--since", "2005"],
         vec!["novelties", NAJDORF, "--since", "2020"],
+        vec!["novelties", NAJDORF, "--since", "2010"],
         vec!["novelties", "1.e4", "--limit", "20"],
+        vec!["novelties", "1.e4 c5", "--since", "2020"],
     ]);
     for job in jobs {
         let arguments = [&[job[0], path], &job[1..]].concat();

@@ -9,11 +9,11 @@
 use std::fmt;
 use std::ops::Range;
 
-use shakmaty::{CastlingMode, Color};
+use shakmaty::{ByColor, CastlingMode, Color};
 
 use super::{
-    Analysis, Annotation, Attached, Clock, ColumnName, Elapsed, Eval, Header, Keyword, MoveWord,
-    NOTHING_ATTACHED, Phase, Phases, Planes, State, Tags, Variations,
+    Analysis, Annotation, Attached, Clock, ColumnName, Elapsed, Eval, Header, MoveWord, NOTHING_ATTACHED,
+    Phase, Phases, Planes, State, Tags, Variations,
 };
 use crate::error::Invalid;
 use crate::real::Real;
@@ -154,11 +154,7 @@ impl Game {
 
     /// Returns a caption such as `White (2700) - Black (2650), 1-0`.
     pub fn caption(&self) -> String {
-        let [white, black] = Color::ALL.map(|color| {
-            let rating = self.header.ratings.get(color).map(|rating| format!(" ({rating})"));
-            format!("{}{}", self.player(color).unwrap_or("?"), rating.unwrap_or_default())
-        });
-        format!("{white} - {black}, {}", self.header.outcome.name())
+        self.header.caption(ByColor::new_with(|color| self.player(color)))
     }
 
     /// Returns the event and the year, separated by a comma. An unknown one is left out.

@@ -63,6 +63,18 @@ fn games_come_back_as_they_went_in() {
 }
 
 #[test]
+fn captions_are_those_of_the_whole_games() {
+    let text = "[White \"Ada\"][WhiteElo \"2100\"][Black \"?\"]\n\n1. e4 1-0\n\n1. d4 *\n\n\
+        [White \"\"][Black \"Bö\"][BlackElo \"1500\"]\n\n1. c4 1/2-1/2\n\n[White \"-\"][Black \"NN\"]\n\n1. f4 0-1";
+    let (_folder, corpus) = crate::testing::compile_text(text, &CompileOptions::default());
+    let (morsel, indices) = (corpus.morsel(corpus.morsels()[0]).unwrap(), [0, 1, 2, 3]);
+    let games = corpus.read_games(&indices.map(|index| morsel.id(index))).unwrap();
+    let captions = morsel.captions(&indices).unwrap();
+    assert_eq!(captions, games.iter().map(|game| game.caption()).collect::<Vec<_>>());
+    assert_eq!(captions[0], "Ada (2100) - ?, 1-0");
+}
+
+#[test]
 fn the_corpus_is_the_same_for_any_threads_and_chunks() {
     let folder = tempfile::tempdir().unwrap();
     let input = folder.path().join("many.pgn");

@@ -159,3 +159,14 @@ pub struct Header {
     pub time_control: Option<TimeControl>,
     pub speed: Option<Speed>,
 }
+
+impl Header {
+    /// Returns the [caption](super::Game::caption) of a game with this header and these players.
+    pub fn caption(&self, players: ByColor<Option<&str>>) -> String {
+        let [white, black] = Color::ALL.map(|color| {
+            let rating = self.ratings[color].map(|rating| format!(" ({rating})"));
+            format!("{}{}", players[color].unwrap_or("?"), rating.unwrap_or_default())
+        });
+        format!("{white} - {black}, {}", self.outcome.name())
+    }
+}

@@ -5,24 +5,20 @@
 #![warn(missing_docs)]
 
 use arrow::array::RecordBatch;
-use foldhash::HashMap;
-use plyscan_engine::chess::{Date, Game, GameId, HeaderField, Keyword, PlayOrder, State, Transition};
+use plyscan_engine::chess::{Date, GameId, HeaderField, State};
 use plyscan_engine::language::{Expr, HeaderTest, Query};
-use plyscan_engine::pgn;
-use shakmaty::Color;
+use rayon::prelude::*;
 
 use super::Novelties;
+use super::rows::{ListedNovelty, table};
 use crate::Result;
-use crate::analysis::explorer::{MoveCounter, position};
-use crate::columns::TableBuilder;
-use crate::corpus::{Corpus, MoveTotals};
+use crate::analysis::explorer::position;
+use crate::corpus::Corpus;
 use crate::scan::{Scan, Selection};
 
 /// At first, this many more of the latest games are examined than novelties are wanted. Some games have none, and a second
 /// try would read the whole corpus again.
 const SPARE_GAMES: usize = 2500;
-/// The games of the rows are read this many at a time.
-const GAMES_PER_READ: usize = 4096;
 
 /// Which [novelties](Corpus::novelties) to list. Start from [`Default`] and set the fields that you need.
 #[derive(Clone, Debug, Default, serde::Deserialize)]
@@ -39,19 +35,6 @@ pub struct NoveltyOptions {
     pub filter: Option<Query>,
     /// List only so many of the latest novelties.
     pub limit: Option<usize>,
-}
-
-struct Row {
-    id: GameId,
-    date: Date,
-    played: Transition,
-    /// The moves from the position through the novelty.
-    line: String,
-    game: String,
-    /// The results of all games of the line that have the new move.
-    totals: MoveTotals,
-    /// The other move that has most often been played in its place.
-    main_move: Option<String>,
 }
 
 impl NoveltyOptions {
@@ -88,17 +71,11 @@ impl Corpus {
             found.extend(self.novelties_of(take_latest(&mut dated, wanted_games), &state)?);
             wanted_games = wanted_games.saturating_mul(4);
         }
-        found.sort_unstable_by(|(a, _), (b, _)| b.cmp(a));
-        found.truncate(limit);
-        let mut rows = Vec::new();
-        for some in found.chunks(GAMES_PER_READ) {
-            let games = self.read_games(&some.iter().map(|(order, _)| order.id).collect::<Vec<_>>())?;
-            rows.extend(
-                some.iter().zip(&games).map(|((order, played), game)| Row::new(order, *played, game, &state)),
-            );
+        if found.len() > limit {
+            found.select_nth_unstable_by(limit, |a, b| b.order.cmp(&a.order));
+            found.truncate(limit);
         }
-        self.add_other_games(&mut rows, &state)?;
-        table(&rows)
+        table(self, found, &state)
     }
 
     /// Says why [`novelties`](Corpus::novelties) has no rows.
@@ -122,41 +99,10 @@ impl Corpus {
     }
 
     /// Returns the novelties that these games have after a position. The ids must be ascending.
-    fn novelties_of(&self, ids: Vec<GameId>, state: &State) -> Result<Vec<(PlayOrder, Transition)>> {
-        let mut found = Vec::new();
-        for of_morsel in Novelties::find_after(&Scan::from_ids(self, ids)?, state)? {
-            found.extend(
-                of_morsel
-                    .play_orders()?
-                    .into_iter()
-                    .zip(of_morsel.moves()?)
-                    .map(|(order, (_, played))| (order, played)),
-            );
-        }
-        Ok(found)
-    }
-
-    /// Counts, in one pass, the moves that the games of the line have made where the novelties were played.
-    fn add_other_games(&self, rows: &mut [Row], state: &State) -> Result<()> {
-        let (mut states, mut index_of) = (Vec::new(), HashMap::default());
-        for before in rows.iter().filter_map(|row| row.played.before) {
-            index_of.entry(before.repetition_key()).or_insert_with(|| {
-                states.push(before);
-                states.len() - 1
-            });
-        }
-        let counted = MoveCounter::new(self, Expr::position(state).ever()).count(&states)?;
-        for row in rows {
-            let (Some(before), new) = (row.played.before, row.played.ply.last_move) else { continue };
-            let moves = &counted[index_of[&before.repetition_key()]].moves;
-            row.totals = moves
-                .iter()
-                .find(|(word, _)| *word == new)
-                .map(|(_, record)| record.totals)
-                .unwrap_or_default();
-            row.main_move = moves.iter().find(|(word, _)| *word != new).map(|&(word, _)| before.san(word));
-        }
-        Ok(())
+    fn novelties_of(&self, ids: Vec<GameId>, state: &State) -> Result<Vec<ListedNovelty>> {
+        let by_morsel = Novelties::find_after(&Scan::from_ids(self, ids)?, state)?;
+        let listed = by_morsel.par_iter().map(Novelties::listed).collect::<Result<Vec<_>>>()?;
+        Ok(listed.into_iter().flatten().collect())
     }
 }
 
@@ -173,39 +119,4 @@ fn take_latest(dated: &mut Vec<(Date, GameId)>, count: usize) -> Vec<GameId> {
         dated.extract_if(.., |(date, _)| *date >= first_date).map(|(_, id)| id).collect();
     ids.sort_unstable();
     ids
-}
-
-impl Row {
-    fn new(order: &PlayOrder, played: Transition, game: &Game, state: &State) -> Row {
-        let moves = game.moves();
-        let first_ply = super::first_ply_with(&moves, state).unwrap_or(0);
-        let line = pgn::line_text(
-            &moves.state_at(first_ply).unwrap_or(*state),
-            &moves.words[first_ply..played.number],
-        );
-        let (totals, main_move) = Default::default();
-        Row { id: order.id, date: order.date, played, line, game: game.caption(), totals, main_move }
-    }
-
-    fn mover(&self) -> Color {
-        self.played.ply.last_move.color()
-    }
-}
-
-fn table(rows: &[Row]) -> Result<RecordBatch> {
-    let mut table = TableBuilder::new(rows);
-    table.text("date", |row| row.date.known_parts());
-    table.text("novelty", |row| Some(pgn::line_text(&row.played.before?, &[row.played.ply.last_move])));
-    table.text("line", |row| Some(&row.line));
-    table.text("main_move", |row| row.main_move.as_ref());
-    table.count("games", |row| row.totals.games());
-    table.fraction("score", |row| row.totals.score(row.mover()));
-    table.text("game", |row| Some(&row.game));
-    table.count("game_id", |row| row.id.0 as i64);
-    table.integer("ply", |row| Some(row.played.number as i32));
-    table.integer("move_number", |row| Some(row.played.before?.move_number as i32));
-    table.text("mover", |row| Some(row.mover().name()));
-    table.text("san", |row| row.played.san());
-    table.text("fen", |row| Some(row.played.ply.state.fen()));
-    table.finish()
 }

@@ -4,54 +4,67 @@
 //! The search runs in rounds. Each round takes the next few positions of the games whose novelty is not yet known, and
 //! scans the corpus once for earlier games that had those [`WantedPositions`]. So it holds a few positions for each game
 //! that is asked about, and never all positions of all games.
+//!
+//! The rounds go by the number of pieces, from the most to the fewest. Pieces never come back, so a round needs only one
+//! stretch of each game of the corpus, and all rounds together look at each position about once.
 
+mod asked;
 mod in_line;
 mod prefilter;
+mod rows;
 mod wanted;
 
-use std::ops::Range;
+use std::ops::RangeInclusive;
 
 use arrow::array::RecordBatch;
-use plyscan_engine::chess::{GameId, GameMoves, Keyword, MoveWord, PlayOrder, Sidecars, State, Transition};
+use plyscan_engine::chess::{GameId, GameMoves, Keyword, MoveWord, Sidecars, State, Transition};
 use rayon::prelude::*;
+use shakmaty::Square;
 
+use self::asked::{AskedGame, AskedGames};
 pub use self::in_line::NoveltyOptions;
-use self::wanted::{AskedGame, WantedPositions, play_orders};
+use self::rows::ListedNovelty;
+use self::wanted::{PositionList, WantedPositions};
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::columns::TableBuilder;
 use crate::corpus::Morsel;
-use crate::scan::{Scan, Selection};
+use crate::scan::Scan;
 
 /// A move is no novelty if one of this many positions, from the one that it leads to on, is that of an earlier game.
 const TRANSPOSING_PLIES: usize = 12;
-/// The number of half-moves of each game in the first round. Each later round takes half as many as all before it.
-const FIRST_ROUND_MOVES: usize = 16;
-/// A round reads the whole corpus, so it takes more moves of each game until it has this many different positions.
-const MIN_POSITIONS_PER_ROUND: usize = 1 << 20;
+/// A round takes at least this many positions for each open game, on average.
+const POSITIONS_PER_GAME: usize = 24;
+/// A round reads the whole corpus, so it takes at least this many positions however few games are open.
+const MIN_POSITIONS_PER_ROUND: usize = 1 << 18;
 
-/// Returns the first ply at which a game has a position.
-fn first_ply_with(moves: &GameMoves<'_>, state: &State) -> Option<usize> {
-    moves.states_at(0..moves.positions()).position(|reached| reached.repeats(state))
-}
+/// A number of positions for each number of pieces.
+type PositionsByPieces = [usize; Square::ALL.len() + 1];
 
 /// A game whose novelty is not yet known.
 struct OpenGame {
-    /// The game's index in its morsel.
-    index: usize,
     asked: AskedGame,
-    /// The ply from which the novelty is sought.
-    first_ply: usize,
-    /// The last ply so far whose position an earlier game had, or else `first_ply`.
+    /// The last ply whose position has been looked for, or else the first ply.
+    last_ply: usize,
+    /// The last ply so far whose position an earlier game had, or else the first ply.
     last_known_ply: usize,
 }
 
 impl OpenGame {
-    /// Returns the game's moves of a round, with the ply and the position before them. The round may run past the game's end.
-    fn moves<'a>(&self, moves: &GameMoves<'a>, round: &Range<usize>) -> (usize, State, &'a [MoveWord]) {
-        let [first, end] =
-            [round.start, round.end].map(|offset| (self.first_ply + offset).min(moves.words.len()));
-        (first, moves.state_at(first).unwrap_or(*moves.start), &moves.words[first..end])
+    /// Returns the number of pieces in each of the game's positions that have not been looked for.
+    fn pieces_ahead(&self, moves: &GameMoves<'_>) -> impl Iterator<Item = usize> {
+        let after_each_move =
+            moves.words.iter().scan(moves.start.planes.occupied().count(), |pieces, word| {
+                *pieces = pieces.saturating_sub(word.is_capture().into());
+                Some(*pieces)
+            });
+        after_each_move.skip(self.last_ply)
+    }
+
+    /// Returns the game's moves of the round for these numbers of pieces, with the position before them.
+    fn moves<'a>(&self, moves: &GameMoves<'a>, round: &RangeInclusive<usize>) -> (State, &'a [MoveWord]) {
+        let plies = self.pieces_ahead(moves).take_while(|pieces| round.contains(pieces)).count();
+        (moves.state_at(self.last_ply).unwrap_or(*moves.start), &moves.words[self.last_ply..][..plies])
     }
 }
 
@@ -59,27 +72,24 @@ impl OpenGame {
 pub struct Novelties {
     morsel: Morsel,
     open: Vec<OpenGame>,
-    /// The novelties found so far, each as the index of the game and the ply that its new move leads to.
-    found: Vec<(usize, usize)>,
+    /// The novelties found so far, each as the game and the ply that its new move leads to.
+    found: Vec<(AskedGame, usize)>,
 }
 
-/// Adds the positions after these moves of each open game to those that a round looks for. Returns the number of games that
-/// have further moves.
-fn add_moves(all: &[Novelties], wanted: &mut WantedPositions<'_>, offsets: &Range<usize>) -> Result<usize> {
-    let mut longer_games = 0;
-    for Novelties { morsel, open, .. } in all {
-        check_cancelled()?;
-        let morsel_moves = morsel.moves(Sidecars::NONE)?;
-        for game in open {
-            let moves_left = morsel_moves.positions(game.index) - 1 - game.first_ply;
-            if moves_left > offsets.start {
-                let (_, before, words) = game.moves(&morsel_moves.get(game.index)?, offsets);
-                wanted.add(game.asked, before, words);
-            }
-            longer_games += usize::from(moves_left > offsets.end);
+/// Chooses the numbers of pieces that the next round looks at. Returns `None` if no open game has a position left.
+fn next_round(all: &[Novelties], min_positions: usize) -> Result<Option<RangeInclusive<usize>>> {
+    let by_morsel = all.par_iter().map(Novelties::positions_ahead).collect::<Result<Vec<_>>>()?;
+    let open_games: usize = all.iter().map(|of_morsel| of_morsel.open.len()).sum();
+    let enough = min_positions.max(POSITIONS_PER_GAME * open_games);
+    let (mut round, mut positions): (Option<RangeInclusive<usize>>, usize) = (None, 0);
+    for pieces in (0..=Square::ALL.len()).rev() {
+        let more: usize = by_morsel.iter().map(|ahead| ahead[pieces]).sum();
+        if more > 0 && positions < enough {
+            round = Some(pieces..=round.map_or(pieces, |round| *round.end()));
+            positions += more;
         }
     }
-    Ok(longer_games)
+    Ok(round)
 }
 
 impl Novelties {
@@ -96,89 +106,87 @@ impl Novelties {
     }
 
     fn in_rounds(scan: &Scan, after: Option<&State>, min_positions: usize) -> Result<Vec<Novelties>> {
-        let asked = |morsel| {
-            let Selection { morsel, games, .. } = scan.select(morsel)?;
-            let mut starts: Vec<(usize, usize)> = Vec::new();
-            match after.filter(|_| games.any()) {
-                Some(state) => {
-                    let morsel_moves = morsel.moves(Sidecars::NONE)?;
-                    for index in games.iter() {
-                        starts
-                            .extend(first_ply_with(&morsel_moves.get(index)?, state).map(|ply| (index, ply)));
-                    }
-                }
-                None => starts.extend(games.iter().map(|index| (index, 0))),
-            }
-            let indices: Vec<usize> = starts.iter().map(|&(index, _)| index).collect();
-            Ok((play_orders(&morsel, &indices)?, morsel, starts.into_iter()))
-        };
-        let (mut all, mut orders) = (Vec::new(), Vec::new());
-        for (more, morsel, games) in scan.morsels().into_par_iter().map(asked).collect::<Result<Vec<_>>>()? {
-            if !more.is_empty() {
-                let open = |((index, first_ply), asked)| OpenGame {
-                    index,
-                    asked,
-                    first_ply,
-                    last_known_ply: first_ply,
-                };
-                let open = games.zip(orders.len() as AskedGame..).map(open).collect();
-                all.push(Novelties { morsel, open, found: Vec::new() });
-                orders.extend(more);
-            }
-        }
-        let mut round = 0..FIRST_ROUND_MOVES;
-        while all.iter().any(|of_morsel| !of_morsel.open.is_empty()) {
-            let mut wanted = WantedPositions::new(&orders);
-            let mut longer_games = add_moves(&all, &mut wanted, &round)?;
-            while longer_games > 0 && wanted.len() < min_positions {
-                let more = ((min_positions - wanted.len()) / longer_games).max(FIRST_ROUND_MOVES);
-                longer_games = add_moves(&all, &mut wanted, &(round.end..round.end + more))?;
-                round.end += more;
-            }
+        let (asked, by_morsel) = AskedGames::read(scan, after)?;
+        let mut all: Vec<_> =
+            by_morsel.into_iter().map(|(morsel, games)| Novelties::new(morsel, games)).collect();
+        while let Some(round) = next_round(&all, min_positions)? {
+            let lists = all.par_iter().map(|of_morsel| of_morsel.positions_of(&round));
+            let mut wanted = WantedPositions::new(&asked, round.clone(), lists)?;
             wanted.remove_known(scan.corpus())?;
             all.par_iter_mut().try_for_each(|of_morsel| of_morsel.finish_round(&wanted, &round))?;
-            round = round.end..round.end + round.end / 2;
         }
-        all.iter_mut().for_each(|of_morsel| of_morsel.found.sort_unstable());
+        all.iter_mut().for_each(|of_morsel| of_morsel.found.sort_unstable_by_key(|(game, _)| game.index));
         Ok(all)
     }
 
+    fn new(morsel: Morsel, games: Vec<AskedGame>) -> Novelties {
+        let open =
+            |asked: AskedGame| OpenGame { asked, last_ply: asked.first_ply, last_known_ply: asked.first_ply };
+        Novelties { morsel, open: games.into_iter().map(open).collect(), found: Vec::new() }
+    }
+
+    /// Counts the positions of the open games that have not been looked for.
+    fn positions_ahead(&self) -> Result<PositionsByPieces> {
+        let (morsel_moves, mut positions) = (self.morsel.moves(Sidecars::NONE)?, [0; _]);
+        for game in &self.open {
+            let moves = morsel_moves.get(game.asked.index_in_morsel)?;
+            game.pieces_ahead(&moves).for_each(|pieces| positions[pieces] += 1);
+        }
+        Ok(positions)
+    }
+
+    /// Lists the positions that the open games have in a round.
+    fn positions_of(&self, round: &RangeInclusive<usize>) -> Result<PositionList> {
+        check_cancelled()?;
+        let (morsel_moves, mut positions) = (self.morsel.moves(Sidecars::NONE)?, PositionList::default());
+        for game in &self.open {
+            let (before, words) = game.moves(&morsel_moves.get(game.asked.index_in_morsel)?, round);
+            positions.add(game.asked.index, before, words);
+        }
+        Ok(positions)
+    }
+
     /// Ends a round. Each open game gets its novelty, stays open, or is dropped because it has none.
-    fn finish_round(&mut self, wanted: &WantedPositions<'_>, round: &Range<usize>) -> Result<()> {
+    fn finish_round(&mut self, wanted: &WantedPositions<'_>, round: &RangeInclusive<usize>) -> Result<()> {
         let morsel_moves = self.morsel.moves(Sidecars::NONE)?;
         for mut game in std::mem::take(&mut self.open) {
-            let moves = morsel_moves.get(game.index)?;
-            let (mut ply, mut state, words) = game.moves(&moves, round);
+            let moves = morsel_moves.get(game.asked.index_in_morsel)?;
+            let (mut state, words) = game.moves(&moves, round);
             for &word in words {
-                if ply - game.last_known_ply == TRANSPOSING_PLIES {
+                if game.last_ply - game.last_known_ply == TRANSPOSING_PLIES {
                     break;
                 }
                 state.play(word);
-                ply += 1;
-                if !wanted.is_new(game.asked, &state) {
-                    game.last_known_ply = ply;
+                game.last_ply += 1;
+                if !wanted.is_new(game.asked.index, &state) {
+                    game.last_known_ply = game.last_ply;
                 }
             }
-            if ply - game.last_known_ply < TRANSPOSING_PLIES && ply < moves.words.len() {
+            let new_plies = game.last_ply - game.last_known_ply;
+            if new_plies < TRANSPOSING_PLIES && game.last_ply < moves.words.len() {
                 self.open.push(game);
-            } else if game.last_known_ply < ply && !moves.words[game.last_known_ply].is_null() {
-                self.found.push((game.index, game.last_known_ply + 1));
+            } else if new_plies > 0 && !moves.words[game.last_known_ply].is_null() {
+                self.found.push((game.asked, game.last_known_ply + 1));
             }
         }
         Ok(())
     }
 
-    /// Returns the order of play of each game that has a novelty.
-    fn play_orders(&self) -> Result<Vec<PlayOrder>> {
-        self.morsel.play_orders(&self.found.iter().map(|&(index, _)| index).collect::<Vec<_>>())
+    /// Returns each novelty with the order of play of its game.
+    fn listed(&self) -> Result<Vec<ListedNovelty>> {
+        let indices: Vec<usize> = self.found.iter().map(|(game, _)| game.index_in_morsel).collect();
+        let with_orders = self.found.iter().zip(self.morsel.play_orders(&indices)?);
+        Ok(with_orders
+            .map(|(&(game, ply), order)| ListedNovelty { order, first_ply: game.first_ply, ply })
+            .collect())
     }
 
     /// Returns each game that has a novelty, with that move.
     pub fn moves(&self) -> Result<Vec<(GameId, Transition)>> {
         let (morsel_moves, mut moves) = (self.morsel.moves(Sidecars::NONE)?, Vec::new());
-        for &(index, ply) in &self.found {
-            let played = morsel_moves.get(index)?.transition_to(ply);
-            moves.extend(played.map(|played| (self.morsel.id(index), played)));
+        for &(AskedGame { index_in_morsel, .. }, ply) in &self.found {
+            let played = morsel_moves.get(index_in_morsel)?.transition_to(ply);
+            moves.extend(played.map(|played| (self.morsel.id(index_in_morsel), played)));
         }
         Ok(moves)
     }
@@ -200,7 +208,7 @@ mod tests {
     use foldhash::HashSet;
     use plyscan_engine::chess::Game;
     use plyscan_engine::language::Expr;
-    use plyscan_engine::testing::{narrow_games, random_games, rng};
+    use plyscan_engine::testing::{narrow_games, random_games, read_games, rng};
     use rand::prelude::*;
 
     use super::*;
@@ -276,18 +284,42 @@ mod tests {
     fn a_novelty_is_the_first_move_that_leaves_all_older_games() {
         let mut games = narrow_games(&mut rng(5), 150);
         games.extend(games[..10].to_vec());
-        // These have captures and set-up positions, and the copies stay open through all rounds.
+        // These have captures and set-up positions. A game whose first half is also a game can stay open for many rounds.
         let others = random_games(&mut rng(7), 40);
-        games.extend(others.iter().chain(&others[..10]).cloned());
+        games.extend(others.iter().chain(&others[..10]).cloned().chain(others[5..30].iter().map(first_half)));
         let expected = date_and_find_plainly(&mut games);
         let (_folder, corpus) = compile_games(&games);
         for min_positions in [0, 3000, MIN_POSITIONS_PER_ROUND] {
             assert_eq!(found(&Scan::new(&corpus, Expr::Constant(true)), min_positions), expected);
         }
-        assert!(
-            expected.len() <= games.len() - 20
-                && expected.iter().any(|&(_, ply)| ply + TRANSPOSING_PLIES > FIRST_ROUND_MOVES)
-        );
+        assert!(expected.len() <= games.len() - 20);
+
+        let (_, by_morsel) = AskedGames::read(&Scan::new(&corpus, Expr::Constant(true)), None).unwrap();
+        let all: Vec<_> =
+            by_morsel.into_iter().map(|(morsel, games)| Novelties::new(morsel, games)).collect();
+        let first_round = next_round(&all, 0).unwrap().unwrap();
+        let pieces_at =
+            |&(id, ply): &(u64, usize)| games[id as usize].moves().planes_at(ply).occupied().count();
+        assert!(expected.iter().map(pieces_at).any(|pieces| pieces < *first_round.start()));
+    }
+
+    fn first_half(game: &Game) -> Game {
+        let text = plyscan_engine::pgn::line_text(game.moves().start, &game.words[..game.words.len() / 2]);
+        read_games(format!("[FEN \"{}\"]\n\n{text} *", game.moves().start.fen())).remove(0)
+    }
+
+    #[test]
+    fn of_games_with_the_same_moves_only_the_earliest_has_a_novelty() {
+        let game = |year, moves| format!("[Date \"{year}.01.01\"]\n\n{moves} *\n\n");
+        let games = [(2003, "1. e4 e5"), (2001, "1. e4 e5"), (2002, "1. e4 e5"), (2004, "1. e4 e5 2. Nf3")];
+        let (_folder, corpus) =
+            compile_text(&games.map(|(year, moves)| game(year, moves)).concat(), &Default::default());
+        let among = |ids: &[u64]| {
+            let asked = Scan::from_ids(&corpus, ids.iter().copied().map(GameId).collect()).unwrap();
+            found(&asked, MIN_POSITIONS_PER_ROUND)
+        };
+        assert_eq!(among(&[0, 1, 2, 3]), [(1, 1), (3, 3)]);
+        assert_eq!(among(&[0, 2, 3]), [(3, 3)]);
     }
 
     #[test]

@@ -6,15 +6,17 @@
 //! only for rare ones, and nearly all of its games are dismissed by their hashes.
 
 use std::hash::{BuildHasher, Hasher};
+use std::ops::RangeInclusive;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
-use plyscan_engine::bits::Bits;
-use plyscan_engine::chess::{Date, GameMoves, HeaderField, MoveWord, PlayOrder, Sidecars, State};
+use plyscan_engine::chess::{Date, GameMoves, MoveWord, PlayOrder, Sidecars, State};
 use rayon::prelude::*;
 
+use super::asked::{AskedGames, AskedIndex, dates, play_orders};
 use super::prefilter::{BoardHash, Prefilter};
 use crate::Result;
 use crate::background::check_cancelled;
@@ -23,29 +25,11 @@ use crate::corpus::{Corpus, Morsel};
 /// The corpus is read in stages, between which the known positions are dropped. Each stage has this many times the morsels
 /// of the one before it.
 const STAGE_GROWTH: usize = 4;
-/// Room is reserved for this many positions of each asked game, which saves growing their table.
-const USUAL_PLIES: usize = 100;
-/// Room is reserved for at most this many games, because a round takes fewer positions of each where there are more.
-const FEW_GAMES: usize = 1000;
+/// The positions are divided among this many hash tables, so that several threads can add to them at once.
+const SHARDS: usize = 32;
 
-/// The index of a game among those that are asked about.
-pub type AskedGame = u32;
-
-/// This replaces the [`AskedGame`] of a position once an earlier game is known to have had it.
-const KNOWN: AskedGame = AskedGame::MAX;
-
-/// Returns a function that gives the date of a game from its index in the morsel. A game without one comes last.
-fn dates(morsel: &Morsel) -> Result<impl Fn(usize) -> Date> {
-    let values = morsel.values(HeaderField::Date)?;
-    Ok(move |index| Date(values(index).map_or(u32::MAX, |date| date as u32)))
-}
-
-/// Returns the order of play of these games, in which those without a date come last. The indices must be ascending.
-pub fn play_orders(morsel: &Morsel, indices: &[usize]) -> Result<Vec<PlayOrder>> {
-    let (date, mut orders) = (dates(morsel)?, morsel.play_orders(indices)?);
-    orders.iter_mut().zip(indices).for_each(|(order, &index)| order.date = date(index));
-    Ok(orders)
-}
+/// This replaces the [`AskedIndex`] of a position once an earlier game is known to have had it.
+const KNOWN: AskedIndex = AskedIndex::MAX;
 
 /// A hash of a position.
 type PositionKey = u64;
@@ -53,7 +37,7 @@ type PositionKey = u64;
 /// This hashes plain numbers, because the derived `Hash` of their types is not inlined, and then takes several times as
 /// long.
 #[inline(always)]
-fn position_key(state: &State) -> PositionKey {
+pub fn position_key(state: &State) -> PositionKey {
     let (planes, turn, castling, en_passant) = state.repetition_key();
     let mut hasher = FixedState::default().build_hasher();
     for plane in planes.0 {
@@ -65,81 +49,105 @@ fn position_key(state: &State) -> PositionKey {
     hasher.finish()
 }
 
+fn shard_of(key: PositionKey) -> usize {
+    key as usize % SHARDS
+}
+
 struct WantedPosition {
     hash: BoardHash,
     /// The earliest asked game that has the position in this round, or [`KNOWN`].
     first_game: AtomicU32,
 }
 
-/// The positions that a round looks for.
-pub struct WantedPositions<'a> {
-    /// The order of play of each asked game.
-    orders: &'a [PlayOrder],
-    positions: HashMap<PositionKey, WantedPosition>,
-    /// The fewest pieces in one of the positions.
-    fewest_pieces: usize,
-}
+/// The positions of some asked games, by shard. A position is listed each time that one of the games has it.
+#[derive(Default)]
+pub struct PositionList([Vec<(PositionKey, BoardHash, AskedIndex)>; SHARDS]);
 
-impl<'a> WantedPositions<'a> {
-    pub fn new(orders: &'a [PlayOrder]) -> WantedPositions<'a> {
-        let positions =
-            HashMap::with_capacity_and_hasher(orders.len().min(FEW_GAMES) * USUAL_PLIES, <_>::default());
-        WantedPositions { orders, positions, fewest_pieces: usize::MAX }
-    }
-
+impl PositionList {
     /// Adds the positions after some moves of a game, which it plays in turn from the position `state`.
-    pub fn add(&mut self, game: AskedGame, mut state: State, words: &[MoveWord]) {
+    pub fn add(&mut self, game: AskedIndex, mut state: State, words: &[MoveWord]) {
         let mut hash = BoardHash::new(&state);
         for &word in words {
             state.play(word);
             hash = hash.after(word);
-            let new = WantedPosition { hash, first_game: AtomicU32::new(game) };
-            let first_game = self.positions.entry(position_key(&state)).or_insert(new).first_game.get_mut();
-            if self.orders[game as usize] < self.orders[*first_game as usize] {
-                *first_game = game;
-            }
-            self.fewest_pieces = self.fewest_pieces.min(state.planes.occupied().count());
+            let key = position_key(&state);
+            self.0[shard_of(key)].push((key, hash, game));
         }
     }
+}
 
-    pub fn len(&self) -> usize {
-        self.positions.len()
+/// The positions that a round looks for.
+pub struct WantedPositions<'a> {
+    asked: &'a AskedGames,
+    /// The numbers of pieces that the positions may have.
+    pieces: RangeInclusive<usize>,
+    shards: [HashMap<PositionKey, WantedPosition>; SHARDS],
+}
+
+impl<'a> WantedPositions<'a> {
+    pub fn new(
+        asked: &'a AskedGames,
+        pieces: RangeInclusive<usize>,
+        lists: impl ParallelIterator<Item = Result<PositionList>>,
+    ) -> Result<WantedPositions<'a>> {
+        let shards: [Mutex<HashMap<_, _>>; SHARDS] = Default::default();
+        lists.try_for_each(|list| -> Result<()> {
+            for (shard, positions) in shards.iter().zip(list?.0) {
+                let mut shard = shard.lock().unwrap_or_else(PoisonError::into_inner);
+                for (key, hash, game) in positions {
+                    let new = WantedPosition { hash, first_game: AtomicU32::new(game) };
+                    let first_game = shard.entry(key).or_insert(new).first_game.get_mut();
+                    if asked.order(game) < asked.order(*first_game) {
+                        *first_game = game;
+                    }
+                }
+            }
+            Ok(())
+        })?;
+        let shards = shards.map(|shard| shard.into_inner().unwrap_or_else(PoisonError::into_inner));
+        Ok(WantedPositions { asked, pieces, shards })
+    }
+
+    #[inline]
+    fn get(&self, state: &State) -> Option<&WantedPosition> {
+        let key = position_key(state);
+        self.shards[shard_of(key)].get(&key)
     }
 
     /// Returns whether no earlier game is known to have had a position that was added for this game.
-    pub fn is_new(&self, game: AskedGame, state: &State) -> bool {
-        self.positions.get(&position_key(state)).is_some_and(|wanted| wanted.first_game.load(Relaxed) == game)
+    pub fn is_new(&self, game: AskedIndex, state: &State) -> bool {
+        self.get(state).is_some_and(|wanted| wanted.first_game.load(Relaxed) == game)
     }
 
     /// Removes each position that some game of the corpus had before the asked games did.
     pub fn remove_known(&mut self, corpus: &Corpus) -> Result<()> {
-        let morsels = corpus.morsels();
+        let (morsels, latest) = (corpus.morsels(), self.asked.latest_date());
         let (mut unread, mut stage_len) = (&morsels[..], rayon::current_num_threads());
-        while !unread.is_empty() {
-            let date_of =
-                |wanted: &WantedPosition| self.orders[wanted.first_game.load(Relaxed) as usize].date;
-            let Some(latest) = self.positions.values().map(date_of).max() else { break };
+        while !unread.is_empty() && self.shards.iter().any(|shard| !shard.is_empty()) {
             let filter = self.filter();
             let (stage, later) = unread.split_at(stage_len.min(unread.len()));
             stage.par_iter().with_max_len(1).try_for_each(|&morsel| {
                 check_cancelled()?;
                 self.mark_known(&corpus.morsel(morsel)?, &filter, latest)
             })?;
-            self.positions.retain(|_, wanted| *wanted.first_game.get_mut() != KNOWN);
+            self.shards
+                .par_iter_mut()
+                .for_each(|shard| shard.retain(|_, wanted| *wanted.first_game.get_mut() != KNOWN));
             (unread, stage_len) = (later, stage_len * STAGE_GROWTH);
         }
         Ok(())
     }
 
     fn filter(&self) -> Prefilter {
-        let hashes: Vec<BoardHash> = self.positions.values().map(|wanted| wanted.hash).collect();
-        Prefilter::new(&hashes, self.fewest_pieces)
+        let hashes: Vec<BoardHash> =
+            self.shards.par_iter().flat_map_iter(|shard| shard.values().map(|wanted| wanted.hash)).collect();
+        Prefilter::new(&hashes, self.pieces.clone())
     }
 
     /// Marks the positions that a game of this morsel had first. No game after the date `latest` can have done so.
     fn mark_known(&self, morsel: &Morsel, filter: &Prefilter, latest: Date) -> Result<()> {
         let (morsel_moves, date) = (morsel.moves(Sidecars::NONE)?, dates(morsel)?);
-        let mut games = Bits::ones(morsel.len());
+        let mut games = self.asked.without_copies(morsel);
         games.retain(|index| date(index) <= latest);
         // Times and rounds are slow to read, so they are read only for the games whose dates decide nothing.
         let mut on_same_day: Vec<(usize, &WantedPosition)> = Vec::new();
@@ -151,9 +159,7 @@ impl<'a> WantedPositions<'a> {
             }
             let game_moves = morsel_moves.get(index)?;
             for state in game_moves.states_at(found.iter().copied()) {
-                let Some(wanted) = self.positions.get(&position_key(&state)) else {
-                    continue;
-                };
+                let Some(wanted) = self.get(&state) else { continue };
                 match self.first_order(wanted) {
                     Some(first) if date(index) < first.date => wanted.first_game.store(KNOWN, Relaxed),
                     Some(first) if date(index) == first.date && morsel.id(index) != first.id => {
@@ -179,6 +185,6 @@ impl<'a> WantedPositions<'a> {
     /// Returns the order of the first asked game that has a position, or `None` if the position is known to be older.
     fn first_order(&self, wanted: &WantedPosition) -> Option<&PlayOrder> {
         let game = wanted.first_game.load(Relaxed);
-        (game != KNOWN).then(|| &self.orders[game as usize])
+        (game != KNOWN).then(|| self.asked.order(game))
     }
 }

@@ -362,17 +362,37 @@ impl Morsel {
         let morsel_moves = self
             .moves(Sidecars::ALL)?
             .with_columns(self.corpus.user_columns().iter().map(|column| column.name))?;
+        let header_of = self.headers()?;
+        let game = |(&index, tags)| morsel_moves.to_game(index, tags, header_of(index));
+        indices.iter().zip(self.tags(indices)?).map(game).collect()
+    }
+
+    /// Returns what [`Game::caption`] gives for these games, without reading their tags. The indices must be ascending.
+    pub fn captions(&self, indices: &[usize]) -> Result<Vec<String>> {
+        let (header_of, mut captions) = (self.headers()?, Vec::with_capacity(indices.len()));
+        for portion in self.portions(&Color::ALL.map(GameColumn::Player), indices)? {
+            let indices = &indices[portion];
+            let [white, black] = Color::ALL.map(|color| self.array(GameColumn::Player(color), indices));
+            let (white, black) = (white?, black?);
+            let players = white.as_string::<i32>().iter().zip(black.as_string::<i32>());
+            for (&index, (white, black)) in indices.iter().zip(players) {
+                captions.push(header_of(index).caption(ByColor { white, black }));
+            }
+        }
+        Ok(captions)
+    }
+
+    /// Returns a function from a game's index to its header.
+    fn headers(&self) -> Result<impl Fn(usize) -> Header> {
         let readers = STORED_FIELDS
             .into_iter()
             .map(|field| Ok((field, self.values(field)?)))
             .collect::<Result<Vec<_>>>()?;
-        let tags = self.tags(indices)?;
-        let game = |(&index, tags)| {
-            let value =
-                |wanted| readers.iter().find(|(field, _)| *field == wanted).and_then(|(_, read)| read(index));
-            morsel_moves.to_game(index, tags, header(value))
-        };
-        indices.iter().zip(tags).map(game).collect()
+        Ok(move |index| {
+            header(|wanted| {
+                readers.iter().find(|(field, _)| *field == wanted).and_then(|(_, read)| read(index))
+            })
+        })
     }
 }
 
