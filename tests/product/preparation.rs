@@ -148,3 +148,20 @@ fn novelties_are_sought_after_the_line_however_it_arose() {
     let why_none = |year| sandbox.both(&["novelties", "c", "1.d4 d5 2.c4 e6", "--since", year]).1;
     assert!(why_none("2012").contains("only repeats earlier") && why_none("2014").contains("since 2014"));
 }
+
+#[test]
+fn a_novelty_after_a_repetition_is_counted_and_a_null_move_is_no_main_move() {
+    let sandbox = with_games(&[
+        game("[Date \"2019.01.01\"]", "1. e4 e5 2. -- *"),
+        game("[Date \"2019.01.02\"]", "1. e4 e5 2. -- *").repeat(2),
+        game("[Date \"2020.01.01\"]", "1. e4 e5 2. Nf3 Nc6 3. Ng1 Nb8 4. Nf3 0-1"),
+        game("[Date \"2021.01.01\"]", "1. e4 e5 2. Nf3 Nc6 3. Ng1 Nb8 4. Bc4 1-0"),
+    ]);
+    let rows = sandbox.listed(&["novelties", "c", "1.e4 e5"]);
+    let rows: Vec<String> =
+        rows.lines().map(|row| row.split(',').take(6).collect::<Vec<_>>().join(",")).collect();
+    assert_eq!(
+        rows,
+        ["2021-01-01,4. Bc4,2. Nf3 Nc6 3. Ng1 Nb8 4. Bc4,Nf3,1,100.0", "2020-01-01,2. Nf3,2. Nf3,Bc4,2,50.0"]
+    );
+}

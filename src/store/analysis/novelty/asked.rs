@@ -27,6 +27,9 @@ pub struct AskedGame {
     pub first_ply: usize,
 }
 
+/// A morsel with those of its games whose novelties are asked for.
+pub type AskedInMorsel = (Morsel, Vec<AskedGame>);
+
 /// What the search needs to know about all the asked games while it reads the corpus.
 #[derive(Default)]
 pub struct AskedGames {
@@ -66,7 +69,7 @@ impl Candidates {
 impl AskedGames {
     /// Reads the games of a scan, and also returns them by morsel, without the copies. If `after` is given, a game is asked
     /// about from the ply at which it first has that position, and is left out if it never has it.
-    pub fn read(scan: &Scan, after: Option<&State>) -> Result<(AskedGames, Vec<(Morsel, Vec<AskedGame>)>)> {
+    pub fn read(scan: &Scan, after: Option<&State>) -> Result<(AskedGames, Vec<AskedInMorsel>)> {
         let read = |morsel| Candidates::read(scan.select(morsel)?, after);
         let mut all = scan.morsels().into_par_iter().map(read).collect::<Result<Vec<_>>>()?;
         all.retain(|candidates| !candidates.indices.is_empty());

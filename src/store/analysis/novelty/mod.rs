@@ -9,6 +9,7 @@
 //! stretch of each game of the corpus, and all rounds together look at each position about once.
 
 mod asked;
+mod counts;
 mod in_line;
 mod prefilter;
 mod rows;

@@ -1,17 +1,17 @@
 //! This module makes the table of a line's novelties, with what the other games of the line have played in their place.
 
 use arrow::array::RecordBatch;
-use foldhash::HashMap;
 use plyscan_engine::chess::{GameId, Keyword, MoveWord, PlayOrder, Sidecars, State};
 use plyscan_engine::language::Expr;
 use plyscan_engine::pgn;
 use rayon::prelude::*;
 
+use super::counts::MoveCounts;
 use crate::Result;
-use crate::analysis::explorer::MoveCounter;
 use crate::background::check_cancelled;
 use crate::columns::TableBuilder;
 use crate::corpus::{Corpus, Morsel};
+use crate::scan::Scan;
 
 /// A novelty in a line.
 pub struct ListedNovelty {
@@ -110,22 +110,15 @@ fn rows_of(morsel: &Morsel, indices: &[usize], novelties: &[ListedNovelty]) -> R
 
 /// Counts, in one pass, the moves that the games of the line have made where the novelties were played.
 fn add_other_games(corpus: &Corpus, rows: &mut [Row], line: &State) -> Result<()> {
-    let (mut states, mut index_of) = (Vec::new(), HashMap::default());
-    for row in &*rows {
-        index_of.entry(row.before.repetition_key()).or_insert_with(|| {
-            states.push(row.before);
-            states.len() - 1
-        });
-    }
-    let counted = MoveCounter::new(corpus, Expr::position(line).ever()).count(&states)?;
+    let games_of_line = Scan::new(corpus, Expr::position(line).ever());
+    let counts = MoveCounts::read(&games_of_line, rows.iter().map(|row| &row.before))?;
     rows.par_iter_mut().for_each(|row| {
-        let moves = &counted[index_of[&row.before.repetition_key()]].moves;
-        if let Some((_, results)) = moves.iter().find(|(word, _)| *word == row.word) {
-            row.games = results.totals.games();
-            row.score = results.totals.score(row.word.color());
+        if let Some((_, totals)) = counts.moves_from(&row.before).find(|(word, _)| *word == row.word) {
+            row.games = totals.games();
+            row.score = totals.score(row.word.color());
         }
-        row.main_move =
-            moves.iter().find(|(word, _)| *word != row.word).map(|&(word, _)| row.before.san(word));
+        let main_move = counts.moves_from(&row.before).find(|(word, _)| *word != row.word && !word.is_null());
+        row.main_move = main_move.map(|(word, _)| row.before.san(word));
     });
     Ok(())
 }

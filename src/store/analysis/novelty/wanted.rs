@@ -32,7 +32,7 @@ const SHARDS: usize = 32;
 const KNOWN: AskedIndex = AskedIndex::MAX;
 
 /// A hash of a position.
-type PositionKey = u64;
+pub type PositionKey = u64;
 
 /// This hashes plain numbers, because the derived `Hash` of their types is not inlined, and then takes several times as
 /// long.

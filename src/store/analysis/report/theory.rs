@@ -100,12 +100,12 @@ impl Dossier {
         table.fraction("leaves_first", |(_, all)| {
             Some(100.0 * all.iter().filter(|novelty| novelty.is_own()).count() as f64 / all.len() as f64)
         });
-        let note = "The first move that left all earlier games of this corpus and did not transpose back, in the latest 1,000 games at most; \
+        let note = "The first move that left all earlier games of this corpus and did not transpose back, in those of the latest 1,000 games that have one; \
             and the percentage of games in which this side made it.";
         self.add("theory", "Leaving known games", note, table.finish()?);
         let median = median_move(&novelties.iter().collect::<Vec<_>>());
         self.summary.extend(
-            median.map(|number| format!("Half of the games have left all earlier ones by move {number}")),
+            median.map(|number| format!("Half of the games with a new move have it by move {number}")),
         );
         Ok(())
     }
