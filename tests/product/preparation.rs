@@ -162,6 +162,9 @@ fn a_novelty_after_a_repetition_is_counted_and_a_null_move_is_no_main_move() {
         rows.lines().map(|row| row.split(',').take(6).collect::<Vec<_>>().join(",")).collect();
     assert_eq!(
         rows,
-        ["2021-01-01,4. Bc4,2. Nf3 Nc6 3. Ng1 Nb8 4. Bc4,Nf3,1,100.0", "2020-01-01,2. Nf3,2. Nf3,Bc4,2,50.0"]
+        [
+            "2021-01-01,4. Bc4,2. Nf3 Nc6 3. Ng1 Nb8 4. Bc4,Nf3,1,100.0",
+            "2020-01-01,4. Nf3,2. Nf3 Nc6 3. Ng1 Nb8 4. Nf3,Bc4,2,50.0"
+        ]
     );
 }

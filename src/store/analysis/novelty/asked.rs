@@ -11,6 +11,7 @@ use plyscan_engine::bits::Bits;
 use plyscan_engine::chess::{Date, GameId, GameMoves, HeaderField, PlayOrder, Sidecars, State};
 use rayon::prelude::*;
 
+use super::key::position_key;
 use crate::Result;
 use crate::corpus::Morsel;
 use crate::scan::{Scan, Selection};
@@ -132,7 +133,7 @@ fn find_copies(all: &[Candidates]) -> Bits {
 
 fn hash_of_moves(moves: &GameMoves<'_>) -> u64 {
     let words: &[u16] = bytemuck::cast_slice(moves.words);
-    FixedState::default().hash_one((super::wanted::position_key(moves.start), words))
+    FixedState::default().hash_one((position_key(moves.start), words))
 }
 
 /// Returns the first ply at which a game has a position.

@@ -9,8 +9,8 @@ use foldhash::HashMap;
 use plyscan_engine::chess::{GameMoves, HeaderField, Keyword, MoveWord, Outcome, Sidecars, State};
 use rayon::prelude::*;
 
+use super::key::{PositionKey, position_key};
 use super::prefilter::{BoardHash, Prefilter};
-use super::wanted::{PositionKey, position_key};
 use crate::Result;
 use crate::background::check_cancelled;
 use crate::corpus::MoveTotals;

@@ -11,6 +11,7 @@
 mod asked;
 mod counts;
 mod in_line;
+mod key;
 mod prefilter;
 mod rows;
 mod wanted;

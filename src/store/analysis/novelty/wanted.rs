@@ -5,18 +5,17 @@
 //! found to have it too. Common positions are struck out by the first few morsels, so the rest of the corpus is searched
 //! only for rare ones, and nearly all of its games are dismissed by their hashes.
 
-use std::hash::{BuildHasher, Hasher};
 use std::ops::RangeInclusive;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
-use foldhash::quality::FixedState;
 use plyscan_engine::chess::{Date, GameMoves, MoveWord, PlayOrder, Sidecars, State};
 use rayon::prelude::*;
 
 use super::asked::{AskedGames, AskedIndex, dates, play_orders};
+use super::key::{PositionKey, position_key};
 use super::prefilter::{BoardHash, Prefilter};
 use crate::Result;
 use crate::background::check_cancelled;
@@ -30,24 +29,6 @@ const SHARDS: usize = 32;
 
 /// This replaces the [`AskedIndex`] of a position once an earlier game is known to have had it.
 const KNOWN: AskedIndex = AskedIndex::MAX;
-
-/// A hash of a position.
-pub type PositionKey = u64;
-
-/// This hashes plain numbers, because the derived `Hash` of their types is not inlined, and then takes several times as
-/// long.
-#[inline(always)]
-pub fn position_key(state: &State) -> PositionKey {
-    let (planes, turn, castling, en_passant) = state.repetition_key();
-    let mut hasher = FixedState::default().build_hasher();
-    for plane in planes.0 {
-        hasher.write_u64(plane);
-    }
-    hasher.write_u64(castling.0);
-    hasher.write_u8(turn.is_white().into());
-    hasher.write_u8(en_passant.map_or(u8::MAX, u8::from));
-    hasher.finish()
-}
 
 fn shard_of(key: PositionKey) -> usize {
     key as usize % SHARDS
