@@ -3,7 +3,6 @@
 //! The figures are those that [`branches`] gives for each position alone. The position index answers
 //! where it has them ready, or lists the games that a wide filter then thins out. One pass over the games answers all the other positions together.
 
-use std::cell::LazyCell;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -204,7 +203,7 @@ fn count_by_replay(
     let mut arrivals: HashMap<u32, u8> = HashMap::default();
     let mut reached = Vec::new();
     for game in games.iter() {
-        let (game_moves, record) = (morsel_moves.get(game)?, LazyCell::new(|| record_of(game)));
+        let game_moves = morsel_moves.get(game)?;
         reached.clear();
         finder.for_each_position(&game_moves, |ply, index| {
             if !wanted.get(index as usize) {
@@ -216,7 +215,7 @@ fn count_by_replay(
             if !reached.contains(&index) {
                 reached.push(index);
                 if let Some(&word) = game_moves.words.get(ply) {
-                    *sums.moves.entry((index, word)).or_default() += *record;
+                    *sums.moves.entry((index, word)).or_default() += record_of(game);
                 }
             }
         });
